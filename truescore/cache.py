@@ -1,0 +1,19 @@
+"""Where downloads and drawn figures are kept between runs. All of it is safe to delete."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def cache_folder(*parts: str) -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "truescore"
+    return Path(os.environ.get("TRUESCORE_CACHE") or usual).joinpath(*parts)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write so that a reader finds the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".truescore-") as scratch:
+        partial = Path(scratch) / path.name
+        partial.write_bytes(content)
+        partial.replace(path)
