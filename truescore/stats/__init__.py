@@ -1,0 +1,1 @@
+"""Statistics: arrays in, frozen results out. docs/methods.md gives each formula."""

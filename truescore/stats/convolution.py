@@ -1,0 +1,140 @@
+"""The whole distribution of one pair's sum, by enumeration or on a grid.
+
+Used where the saddlepoint is unreliable, and for percentile intervals. `values` and `counts`
+are one pair's columns, scaled so that the sum has mean 0 and variance 1.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+from scipy.special import gammaln
+
+from truescore.arrays import Floats
+
+SLACK = 1e-9  # sums this close to a threshold are on it
+_MOST_ENUMERATED_DRAWS = 8
+_MOST_ENUMERATED_SUMS = 40_000
+_NEGLIGIBLE = 36.0  # minus the log of the mass that may fall outside the grid
+_FINE_GRID = 2**14
+
+
+@dataclass(frozen=True)
+class Distribution:
+    support: Floats  # ascending
+    mass: Floats
+
+    def smaller_tail(self, x: float) -> float:
+        """Both tails count the mass at x."""
+        above = self.mass[self.support >= x - SLACK].sum()
+        below = self.mass[self.support <= x + SLACK].sum()
+        return float(min(above, below))
+
+    def central_interval(self, alpha: float) -> tuple[float, float]:
+        low = np.argmax(np.cumsum(self.mass) >= alpha / 2)
+        high = np.argmax(np.cumsum(self.mass[::-1]) >= alpha / 2)
+        return float(self.support[low]), float(self.support[-1 - high])
+
+
+def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float) -> Distribution:
+    """The sum of G draws with replacement. An atom at x stays exactly at x."""
+    values, counts = values[counts > 0], counts[counts > 0]
+    draws = round(counts.sum())
+    if draws <= _MOST_ENUMERATED_DRAWS:
+        patterns, mass = _resampling_patterns(draws)
+        sums = patterns @ np.repeat(values, counts.astype(np.intp))
+        order = np.argsort(sums)
+        return Distribution(sums[order], mass[order])
+
+    reach = np.sqrt(2 * _NEGLIGIBLE) + 2 / 3 * _NEGLIGIBLE * np.abs(values).max()  # Bernstein
+    low, high = max(-reach, draws * values.min()), min(reach, draws * values.max())
+    fine = _power_of_two(max(_FINE_GRID, 400 * np.sqrt(draws)))
+    if step > 0 and (high - low) / step < 4 * fine:
+        size, origin = _power_of_two((high - low) / step + 4), values[0]
+        position = np.round((values - origin) / step)
+    else:
+        size, origin = fine, x / draws
+        step = (high - low) / (0.9 * size)
+        position = (values - origin) / step
+
+    # Sharing a value between its two neighbours keeps the mean exact.
+    floor = np.floor(position).astype(np.intp)
+    upper = (position - floor) * counts
+    one_draw = np.bincount(floor % size, counts - upper, size)
+    one_draw += np.bincount((floor + 1) % size, upper, size)
+    spectrum = np.fft.rfft(one_draw / draws)
+    alive = np.abs(spectrum) > np.exp(-45 / draws)
+    spectrum[~alive] = 0
+    spectrum[alive] **= draws
+    first = round(((low + high) / 2 - draws * origin) / step) - size // 2
+    mass = np.roll(np.fft.irfft(spectrum, size), -first)
+    return Distribution(draws * origin + (first + np.arange(size)) * step, mass)
+
+
+def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
+    """P(sum under random signs >= |observed sum|), for signed values."""
+    used = (counts > 0) & (values != 0)
+    values, counts = values[used], counts[used]
+    sizes, index = np.unique(np.round(np.abs(values), 13), return_inverse=True)
+    repeats = np.bincount(index, counts)
+    if np.log(repeats + 1).sum() <= np.log(_MOST_ENUMERATED_SUMS):
+        sums, mass = np.zeros(1), np.ones(1)
+        for size, repeat in zip(sizes, repeats, strict=True):
+            net, chance = _net_signs(round(repeat))
+            sums, mass = np.add.outer(sums, size * net).ravel(), np.outer(mass, chance).ravel()
+        return float(mass[sums >= abs(values @ counts) - SLACK].sum())
+
+    width = 2 * min(np.sqrt(2 * _NEGLIGIBLE), sizes @ repeats)  # Hoeffding
+    # Rounding errors add up across copies of one value, and mostly cancel across distinct ones.
+    resolution = 4000 if repeats.max() > 8 else 800
+    fine = _power_of_two(max(_FINE_GRID, resolution * np.sqrt(min(repeats.sum(), 4000))))
+    if step > 0 and width / step < 4 * fine:
+        points = _power_of_two(width / step + 4)
+    else:
+        points, step = fine, width / (0.9 * fine)
+    # Rounding is odd, so this is the exact test of the rounded data.
+    rounded = np.round(values / step).astype(np.intp)
+    observed = abs(round(rounded @ counts))
+    multiples, index = np.unique(np.abs(rounded), return_inverse=True)
+    repeats = np.bincount(index, counts)
+
+    frequency, product = np.arange(points // 2 + 1), np.ones(points // 2 + 1)
+    waiting = np.argsort(-repeats * multiples**2)
+    while len(waiting):
+        batch, waiting = np.split(waiting, [max(4, 20_000 // len(frequency))])
+        factors = _cosines(points).take(np.outer(multiples[batch], frequency) & (points - 1))
+        for at in np.flatnonzero(repeats[batch] > 1):
+            factors[at] **= round(repeats[batch[at]])
+        product *= factors.prod(axis=0)
+        # Most frequencies die within a few dozen factors, and need no more.
+        alive = np.abs(product) > 1e-15
+        frequency, product = frequency[alive], product[alive]
+    spectrum = np.zeros(points // 2 + 1)
+    spectrum[frequency] = product
+    return float(np.fft.irfft(spectrum, points)[observed : points // 2].sum())
+
+
+def _power_of_two(at_least: float) -> int:
+    return 1 << int(np.ceil(np.log2(at_least)))
+
+
+@cache
+def _cosines(points: int) -> Floats:
+    return np.cos(2 * np.pi * np.arange(points) / points)
+
+
+@cache
+def _net_signs(units: int) -> tuple[Floats, Floats]:
+    plus = np.arange(units + 1.0)
+    ways = gammaln(units + 1) - gammaln(plus + 1) - gammaln(units - plus + 1)
+    return 2 * plus - units, np.exp(ways - units * np.log(2))
+
+
+@cache
+def _resampling_patterns(draws: int) -> tuple[Floats, Floats]:
+    """Every way that the draws can fall on the units, and its probability."""
+    picks = np.array(list(combinations_with_replacement(range(draws), draws)))
+    patterns = (picks[:, :, None] == np.arange(draws)).sum(axis=1).astype(float)
+    ways = gammaln(draws + 1) - gammaln(patterns + 1).sum(axis=1)
+    return patterns, np.exp(ways - draws * np.log(draws))

@@ -1,0 +1,143 @@
+"""One representation for every weighting and clustering: weighted contributions by unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truescore.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Design:
+    """How n examples are weighed, centred and grouped into G independent units."""
+
+    weights: Floats  # (n,), summing to one
+    stratum: Ints  # (n,) the group whose mean centres an example; weights are equal inside one
+    unit: Ints  # (n,)
+    unit_weights: Floats  # (G,)
+    inflation: Floats  # (G,) 1 / (1 - leverage)
+    df: float
+    most_examples: float  # the largest effective sample size that the weights allow
+    centred_overall: bool  # by the overall mean, not by each stratum's own
+    lone_unit_stratum: bool  # some stratum lay in one unit, which forced overall centring
+
+    @property
+    def units(self) -> int:
+        return len(self.unit_weights)
+
+    @property
+    def clustered(self) -> bool:
+        return self.units < len(self.weights)
+
+    @property
+    def plain(self) -> bool:
+        """Pooled and unclustered, where the textbook forms are exact."""
+        return not self.clustered and not self.stratum.any()
+
+    @property
+    def effective_units(self) -> float:
+        return float(1 / np.sum(self.unit_weights**2))
+
+    def means(self, scores: Floats) -> Floats:
+        """(J, n) scores to (J,) weighted means."""
+        if not self.stratum.any():
+            return np.asarray(scores.mean(axis=1))
+        shares = np.bincount(self.stratum, self.weights)
+        # Dividing by the rounded total keeps a constant row exactly at its value.
+        return np.asarray((group_means(scores, self.stratum) * shares).sum(axis=1) / shares.sum())
+
+    def centres(self, scores: Floats) -> Floats:
+        """(J, strata): the mean that each stratum's examples are centred on."""
+        if self.centred_overall:
+            return np.repeat(self.means(scores)[:, None], self.stratum.max() + 1, axis=1)
+        return group_means(scores, self.stratum)
+
+    def contributions(self, scores: Floats) -> Floats:
+        """(J, n): each example's weighted deviation, u_i."""
+        deviations = scores - self.centres(scores)[:, self.stratum]
+        deviations[np.abs(deviations) <= rounding_noise(scores)] = 0.0
+        deviations *= self.weights
+        return deviations
+
+    def by_unit(self, values: Floats) -> Floats:
+        """(J, n) to (J, G) sums."""
+        return group_sums(values, self.unit) if self.clustered else values
+
+
+def rounding_noise(values: Floats) -> float:
+    """The size below which a difference among these values is arithmetic, not data."""
+    return 1e-13 * max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
+
+
+def group_sums(values: Floats, group: Ints) -> Floats:
+    """Sum the columns of (J, n) values by group, numbered from 0 with none empty."""
+    if np.any(np.diff(group) < 0):
+        order = np.argsort(group, kind="stable")
+        values, group = values[:, order], group[order]
+    return np.add.reduceat(values, np.flatnonzero(np.diff(group, prepend=-1)), axis=1)
+
+
+def group_means(values: Floats, group: Ints) -> Floats:
+    return group_sums(values, group) / np.bincount(group)
+
+
+def make_design(
+    subset: Ints,
+    *,
+    subset_weights: Floats | None = None,
+    cluster: Ints | None = None,
+    copies: int = 1,
+) -> Design:
+    """Pooled unless `subset_weights` (positive, indexed by subset) is given.
+
+    `copies` says how many times over every example occurs inside its cluster.
+    There must be at least two units.
+    """
+    n = len(subset)
+    present, stratum = np.unique(subset, return_inverse=True)
+    if subset_weights is None or len(present) == 1:
+        stratum, weights = np.zeros(n, dtype=np.intp), np.full(n, 1 / n)
+    else:
+        shares = subset_weights[present] / subset_weights[present].sum()
+        weights = (shares / np.bincount(stratum))[stratum]
+
+    unit = np.arange(n) if cluster is None else np.unique(cluster, return_inverse=True)[1]
+    if unit.max() + 1 == n:
+        unit = np.arange(n)
+    unit_weights = np.bincount(unit, weights).astype(float)
+
+    leverage = _largest_share_of_a_stratum(unit, stratum)
+    lone = bool(leverage.max() == 1)
+    if lone:
+        leverage = unit_weights
+    inflation = 1 / (1 - leverage)
+    df = np.sum(unit_weights**2) ** 2 / np.sum(unit_weights**4 * inflation)
+    return Design(
+        weights=weights,
+        stratum=stratum,
+        unit=unit,
+        unit_weights=unit_weights,
+        inflation=inflation,
+        df=max(1.0, float(df)),
+        most_examples=float(1 / np.sum(weights**2)) / copies,
+        centred_overall=lone or not stratum.any(),
+        lone_unit_stratum=lone,
+    )
+
+
+def _largest_share_of_a_stratum(unit: Ints, stratum: Ints) -> Floats:
+    sizes = np.bincount(stratum)
+    cells, counts = np.unique(unit * len(sizes) + stratum, return_counts=True)
+    shares = np.zeros(unit.max() + 1)
+    np.maximum.at(shares, cells // len(sizes), counts / sizes[cells % len(sizes)])
+    return shares
+
+
+def count_copies(scores: Floats, subset: Ints, cluster: Ints) -> int:
+    """The k for which the data is a smaller table with each row copied k times in its cluster."""
+    cell = cluster * (subset.max() + 1) + subset
+    if np.gcd.reduce(np.unique(cell, return_counts=True)[1]) == 1:
+        return 1
+    rows = np.ascontiguousarray(np.vstack([cell, scores]).T)
+    opaque = rows.view(np.dtype((np.void, rows.shape[1] * rows.itemsize)))
+    return int(np.gcd.reduce(np.unique(opaque, return_counts=True)[1]))

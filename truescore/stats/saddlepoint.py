@@ -1,0 +1,98 @@
+"""Saddlepoint tails of the bootstrap and sign-flip sums, for many pairs at once.
+
+`values` and `counts` are (pairs, columns): each column stands for `count` units of one value.
+Values are scaled so that the sum has mean 0 and variance 1.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from truescore.arrays import Floats
+
+Cumulants = Callable[[Floats, Floats, Floats], tuple[Floats, Floats, Floats]]
+_AT_THE_MEAN = 1e-3
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Tail:
+    estimate: Floats
+    bound: Floats  # Chernoff's: the true tail is never larger
+
+
+def bootstrap_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floats, Floats, Floats]:
+    """K, K' and K'' of the sum of G draws with replacement."""
+    draws = counts[0].sum()
+    tilted = values * t[:, None]
+    peak = tilted.max(axis=1)
+    tilted -= peak[:, None]
+    np.exp(tilted, out=tilted)
+    tilted *= counts
+    total = tilted.sum(axis=1)
+    mean = np.einsum("pk,pk->p", tilted, values) / total
+    square = np.einsum("pk,pk,pk->p", tilted, values, values) / total
+    return draws * (np.log(total / draws) + peak), draws * mean, draws * (square - mean**2)
+
+
+def sign_flip_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floats, Floats, Floats]:
+    """K, K' and K'' of the sum of non-negative values under random signs."""
+    size = values * np.abs(t)[:, None]
+    decay = np.exp(-2 * size)
+    tanh = (1 - decay) / (1 + decay)
+    size += np.log((1 + decay) / 2)
+    weighted = counts * values
+    return (
+        np.einsum("pk,pk->p", counts, size),
+        np.sign(t) * np.einsum("pk,pk->p", weighted, tanh),
+        np.einsum("pk,pk,pk->p", weighted, values, 1 - tanh * tanh),
+    )
+
+
+def upper_tail(
+    cumulants: Cumulants, values: Floats, counts: Floats, x: Floats, step: Floats, skew: Floats
+) -> Tail:
+    """P(sum >= x), for x inside the support and on the lattice of `step` (0 for none)."""
+    target = x - step / 2
+    estimate = ndtr(-target) - skew / (6 * np.sqrt(2 * np.pi))
+    bound = np.ones(len(x))
+    away = np.flatnonzero(np.abs(target) > _AT_THE_MEAN)
+    if len(away):
+        target, half_step = target[away], step[away] / 2
+        t, log_mgf, curvature = _solve(cumulants, values[away], counts[away], target)
+        exponent = np.maximum(t * target - log_mgf, 1e-300)
+        w = np.sign(t) * np.sqrt(2 * exponent)
+        # Daniels's lattice correction, which tends to t as the step vanishes.
+        on_lattice = np.sinh(np.clip(t * half_step, -300, 300)) / np.maximum(half_step, 1e-300)
+        u = np.where(half_step > 0, on_lattice, t) * np.sqrt(np.maximum(curvature, 1e-300))
+        estimate[away] = ndtr(-(w + np.log(u / w) / w))
+        bound[away] = np.where(t > 0, np.exp(-exponent), 1.0)
+    return Tail(np.clip(estimate, 0.0, bound), bound)
+
+
+def _solve(
+    cumulants: Cumulants, values: Floats, counts: Floats, target: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Newton's method on K'(t) = target, kept inside a bracket; solved rows drop out."""
+    solved = np.empty((3, len(target)))
+    rows = np.arange(len(target))
+    t = target.copy()
+    near, far = np.zeros(len(t)), np.full(len(t), np.inf)  # bracket on |t|
+    for _ in range(_MOST_STEPS):
+        log_mgf, slope, curvature = cumulants(t, values, counts)
+        solved[:, rows] = t, log_mgf, curvature
+        side, size = np.sign(target), np.abs(t)
+        short = (target - slope) * side
+        near, far = np.where(short > 0, size, near), np.where(short > 0, far, size)
+        newton = size + short / np.maximum(curvature, 1e-100)
+        trusted = (newton > near) & (newton < np.minimum(far, 4 * size))
+        t = side * np.where(trusted, newton, np.where(np.isinf(far), 4 * size, (near + far) / 2))
+        open_ = (np.abs(short) > 1e-9 * np.abs(target)) & (far - near > 1e-13 * size)
+        if not open_.any():
+            break
+        if not open_.all():
+            rows, t, target, near, far = (part[open_] for part in (rows, t, target, near, far))
+            values, counts = values[open_], counts[open_]
+    return solved[0], solved[1], solved[2]
