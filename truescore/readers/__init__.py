@@ -1,0 +1,1 @@
+"""Readers: one module a format, each giving a long table, which `align` makes into Verdicts."""
