@@ -1,0 +1,1 @@
+"""Analysis: one module for each question that an article asks. Verdicts in, Results out."""

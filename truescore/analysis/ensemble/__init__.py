@@ -1,0 +1,1 @@
+"""The judge-ensemble audit: Candidates in, EnsembleResults out."""

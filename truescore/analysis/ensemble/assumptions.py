@@ -1,0 +1,70 @@
+"""Which of the audit's assumptions does this data visibly break?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from truescore.analysis.ensemble.calibration import panel_slope
+from truescore.analysis.ensemble.sample import Sample
+from truescore.candidates import Candidates
+from truescore.results.ensemble import BestOfK, Breach, Geometry, Judge, TailPoint
+from truescore.stats.ensemble.prompts import Prompts
+
+_FEW_PROMPTS = 30
+_WEAK_SLOPE = 1 / 3  # of the panel's steepest
+_OFF_SCALE = 0.1
+_SURELY = 0.001
+
+
+def breaches_of_design(candidates: Candidates, prompts: Prompts, reported: int) -> Iterator[Breach]:
+    if reported < _FEW_PROMPTS:
+        yield Breach(kind="few_prompts", value=reported)
+    anchors = candidates.anchor_scores
+    if len(candidates.anchors) == 2 and np.array_equal(anchors[:, 0], anchors[:, 1]):
+        yield Breach(kind="identical_anchors")
+    if candidates.label is not None:
+        measured = anchors if candidates.anchors else candidates.scores
+        effect = prompts.label_effect(measured.mean(axis=1), candidates.label)
+        if effect and effect[1] < _SURELY:
+            yield Breach(kind="unlike_candidates", value=effect[0])
+
+
+def breaches_of_fit(
+    anchors: tuple[str, ...],
+    judges: list[Judge],
+    found: Geometry,
+    curve: list[BestOfK],
+    tail: list[TailPoint],
+    uncalibrated: Sample | None,
+) -> Iterator[Breach]:
+    for name, noise in zip(anchors, (found.anchor_1_noise, found.anchor_2_noise), strict=False):
+        if noise.value is not None and noise.value < 0:
+            yield Breach(
+                kind="negative_noise", name=name, value=noise.value, clear=(noise.high or 0) < 0
+            )
+    if (common := found.common_mode.value or 0) < 0:
+        yield Breach(kind="negative_common_mode", value=common)
+
+    slopes = {judge.name: judge.slope.value or 0.0 for judge in judges if not judge.dropped}
+    for name, slope in slopes.items():
+        # A calibrated judge may have any scale, so its weakness shows in its error instead.
+        if uncalibrated is not None and slope < _WEAK_SLOPE * max(*slopes.values(), 0.0):
+            yield Breach(kind="weak_slope", name=name, value=slope)
+    if uncalibrated is None:
+        errors = {judge.name: judge.error_variance or 0.0 for judge in judges if not judge.dropped}
+        usual = float(np.median(list(errors.values())))
+        for name, error in errors.items():
+            if 0 < usual < _WEAK_SLOPE * error and slopes[name] < np.median(list(slopes.values())):
+                yield Breach(kind="weak_slope", name=name, value=slopes[name])
+    else:
+        whole = panel_slope(uncalibrated)
+        value, low, high = whole.value or 0.0, whole.low or 0.0, whole.high or 0.0
+        if abs(value - 1) > _OFF_SCALE and not low <= 1 <= high:
+            yield Breach(kind="off_scale", value=value)
+
+    if any(point.rejects for point in tail):
+        yield Breach(kind="heavy_tail")
+    for row in curve[1:]:
+        if row.excess_bound is not None and (row.excess.low or 0) > row.excess_bound:
+            yield Breach(kind="bound_exceeded", value=row.k)
+            break

@@ -1,0 +1,1 @@
+"""The validation study: simulate known truth, and see how often each method is wrong."""
