@@ -1,0 +1,1 @@
+"""Figures. Only `gallery` may be imported eagerly: matplotlib is slow to load."""

@@ -1,0 +1,116 @@
+"""Draw in the page's colours and sizes, and export the same bytes every time."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from truescore.render.figures.palette import GRID, INK, MUTED, PAPER
+
+WIDE, NARROW = 700, 340  # a point here is a pixel on the page
+FONT_SIZE = 12
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "truescore",
+    "pdf.fonttype": 42,
+    "font.family": "DejaVu Sans",
+    "font.size": FONT_SIZE,
+    "text.parse_math": False,
+    "text.color": INK,
+    "figure.facecolor": PAPER,
+    "axes.facecolor": "none",
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": GRID,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.frameon": False,
+    "lines.solid_capstyle": "butt",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Shape and fill differ wherever colour does, so that colour is never the only cue."""
+
+    colour: str
+    shape: str = "o"
+    filled: bool = True
+    label: str = ""
+    dashes: Literal["-", "--", ":", ""] = "-"
+
+    def style(self, size: float = 7) -> dict[str, Any]:
+        face = self.colour if self.filled else PAPER
+        return {
+            "color": self.colour,
+            "marker": self.shape,
+            "markerfacecolor": face,
+            "markersize": size,
+        }
+
+
+def frame(
+    width: int,
+    plot_height: float,
+    left: float,
+    key: Sequence[Mark] = (),
+    *,
+    bottom: float = 46,
+    right: float = 16,
+) -> tuple[Figure, Axes]:
+    """A figure with one plot, and its key above it."""
+    marks = [mark for mark in key if mark.label]
+    widest = max((len(mark.label) for mark in marks), default=1) * FONT_SIZE * 0.6 + 50
+    across = max(1, min(len(marks), int(width // widest)))
+    top = 10 + (8 + 19 * -(-len(marks) // across) if marks else 0)
+    height = top + plot_height + bottom
+    figure = Figure(figsize=(width / 72, height / 72), dpi=72)
+    axes = figure.add_axes(
+        (left / width, bottom / height, 1 - (left + right) / width, plot_height / height)
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(5 if width < WIDE else 7, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if marks:
+        handles = [Line2D([], [], linestyle=mark.dashes, **mark.style()) for mark in marks]
+        figure.legend(
+            handles,
+            [mark.label for mark in marks],
+            loc="upper left",
+            ncols=across,
+            borderaxespad=0.1,
+            columnspacing=1.2,
+        )
+    return figure, axes
+
+
+def shortened(name: str, most: int) -> str:
+    """Names often differ only at their ends, so the middle goes."""
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most - most // 2) :]}"
+
+
+def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
+    """The file, and the characters that the font lacks."""
+    out = io.BytesIO()
+    undated = {
+        "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+        "pdf": {"CreationDate": None},
+    }
+    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
+        matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
+        draw().savefig(out, format=format, dpi=72, metadata=undated.get(format))
+    missing = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
+    return out.getvalue(), sorted({chr(int(match[1])) for match in missing if match})

@@ -1,0 +1,103 @@
+"""One article's figures: drawn on demand, cached between builds, and made fit to inline."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import import_module, metadata
+from pathlib import Path
+
+from markupsafe import Markup, escape
+
+from truescore.cache import cache_folder, write_whole
+from truescore.progress import notice
+from truescore.render.figures.palette import VARIABLES
+from truescore.render.labels import templates_folder
+from truescore.results import Results
+
+_TAG = re.compile(r"<[^>]+>")
+_COLOUR = re.compile("|".join(VARIABLES))
+_FONT = re.compile(r"font-family: '?DejaVu Sans'?")
+
+
+class Gallery:
+    def __init__(self, results: Results, stored: bytes) -> None:
+        """`stored` is the results' JSON, which with the drawing code decides every figure."""
+        self._results = results
+        self._key = hashlib.sha256(stored).hexdigest()
+
+    def svg(self, name: str, *, narrow: bool = False) -> str:
+        drawn = _cached(f"{self._key} {name} {narrow}", lambda: self._draw(name, "svg", narrow)[0])
+        return drawn.decode()
+
+    def pdf(self, name: str) -> bytes:
+        content, missing = self._draw(name, "pdf", narrow=False)
+        if missing:
+            notice(
+                f"figures/{name}.pdf: the font lacks {' '.join(missing[:20])}, which will show as "
+                "boxes. The SVG keeps them as text."
+            )
+        return content
+
+    def _draw(self, name: str, format: str, narrow: bool) -> tuple[bytes, list[str]]:
+        from truescore.render.figures.canvas import NARROW, WIDE, export
+
+        draw = getattr(import_module(f"truescore.render.figures.{self._results.kind}"), name)
+        return export(lambda: draw(self._results, NARROW if narrow else WIDE), format)
+
+
+def social_card(title: str, finding: str) -> bytes:
+    def draw() -> bytes:
+        from truescore.render.figures.canvas import export
+        from truescore.render.figures.card import card
+
+        return export(lambda: card(title, finding), "png")[0]
+
+    return _cached(f"card {title} {finding}", draw)
+
+
+def standalone(svg: str, description: str) -> str:
+    body = _in_tags(svg[svg.index("<svg") :], lambda tag: _FONT.sub(r"\g<0>, sans-serif", tag))
+    return body.replace(">", f">\n <title>{escape(description)}</title>", 1)
+
+
+def inlined(svg: str, prefix: str, description: str, css_class: str) -> Markup:
+    """Figures share a page, so each gets ids of its own, and the page's colours and font."""
+    view = re.search(r'viewBox="[^"]+"', svg)
+    body = re.sub(
+        r"<defs>\s*<style.*?</defs>", "", svg[svg.index(">", svg.index("<svg")) + 1 :], flags=re.S
+    )
+
+    def adapt(tag: str) -> str:
+        tag = re.sub(r'^<g id="[^"]*"', "<g", " ".join(tag.split()))
+        tag = re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}-", tag)
+        tag = re.sub(rf"{_FONT.pattern};? ?", "", tag)
+        return _COLOUR.sub(lambda colour: f"var(--{VARIABLES[colour[0]]})", tag)
+
+    body = re.sub(r">\s+<", "><", _in_tags(body, adapt)).strip()
+    assert view
+    opening = f'<svg class="{css_class}" {view[0]} role="img" aria-label="{escape(description)}">'
+    return Markup(opening + body)
+
+
+def _in_tags(svg: str, change: Callable[[str], str]) -> str:
+    """Text between tags may be a user's, and is left alone."""
+    return _TAG.sub(lambda tag: change(tag[0]), svg)
+
+
+def _cached(key: str, make: Callable[[], bytes]) -> bytes:
+    path = cache_folder("figures", hashlib.sha256(f"{_code_digest()} {key}".encode()).hexdigest())
+    with suppress(OSError):
+        return path.read_bytes()
+    content = make()
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        write_whole(path, content)
+    return content
+
+
+@cache
+def _code_digest() -> str:
+    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), templates_folder() / "labels.toml"]
+    content = b"".join(path.read_bytes() for path in sources)
+    return hashlib.sha256(content + metadata.version("matplotlib").encode()).hexdigest()

@@ -1,0 +1,69 @@
+"""A plot with one labelled row for each estimate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from truescore.render.figures.canvas import FONT_SIZE, WIDE, Mark, frame, shortened
+from truescore.render.figures.palette import GRID, MUTED
+
+
+@dataclass(frozen=True)
+class Point:
+    row: float
+    value: float
+    mark: Mark
+    low: float | None = None
+    high: float | None = None
+
+
+def row_plot(
+    width: int,
+    names: Sequence[str],
+    points: Sequence[Point],
+    axis: str,
+    *,
+    reference: float | None = None,
+    breaks: Sequence[int] = (),
+    ranks: bool = False,
+) -> Figure:
+    """`breaks` are rows with a rule above them. On a phone, each name stands over its row."""
+    wide = width >= WIDE
+    names = [shortened(name, 46) for name in names]
+    paired = any(point.row % 1 for point in points)
+    pitch = (22 if wide else 34) + 8 * paired + 8 * (len(names) < 5)
+    left = 16 + max(map(len, names)) * FONT_SIZE * 0.57 if wide else 14
+    marks = list(dict.fromkeys(point.mark for point in points))
+    figure, axes = frame(width, pitch * len(names), left, marks)
+    axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[], xlabel=axis)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    if ranks:
+        axes.xaxis.set_major_locator(MaxNLocator(7 if wide else 5, integer=True, min_n_ticks=1))
+
+    def height(row: float) -> float:
+        return row if wide else round(row) + 0.22 + (row - round(row)) * 0.7
+
+    across = axes.get_yaxis_transform()
+    for row, name in enumerate(names):
+        x, y, side = (-0.02, row, "right") if wide else (0, row - 0.22, "left")
+        axes.text(
+            x, y, name, transform=across, ha=side, va="center", fontsize=FONT_SIZE - (not wide)
+        )
+    if wide:
+        axes.hlines(range(len(names)), 0, 1, transform=across, color=GRID, linewidth=0.5, zorder=0)
+    for row in breaks:
+        axes.axhline(row - 0.5, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
+    if reference is not None:
+        axes.axvline(reference, color=MUTED, linewidth=1)
+    for mark in marks:
+        own = [point for point in points if point.mark == mark]
+        bars = [(height(p.row), p.low, p.high) for p in own if p.low is not None]
+        if bars:
+            axes.hlines(*zip(*bars, strict=True), color=mark.colour, linewidth=1.8)
+        axes.plot(
+            [p.value for p in own], [height(p.row) for p in own], linestyle="", **mark.style()
+        )
+    return figure

@@ -1,0 +1,129 @@
+"""How numbers are written: fixed decimals, a true minus, and no rounding that misleads."""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+from truescore.results import LeaderboardResults
+
+ABSENT = "—"
+_WORDS = "no one two three four five six seven eight nine".split()  # noqa: SIM905
+
+
+def fixed(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
+    if value is None:
+        return ABSENT
+    text = f"{abs(value):,.{digits}f}"
+    if not text.strip("0.,"):
+        return text
+    return ("−" if value < 0 else "+" if signed else "") + text
+
+
+def whole(value: float | None) -> str:
+    return fixed(value, 0)
+
+
+def roughly(value: float) -> str:
+    """A planning figure, to two significant digits, rounded up."""
+    step = 10 ** max(0, math.floor(math.log10(value)) - 1)
+    return whole(math.ceil(value / step) * step)
+
+
+def count(number: int, noun: str = "") -> str:
+    """'one judge', 'nine judges', '2,985 examples'."""
+    amount = _WORDS[number] if 0 <= number < len(_WORDS) else whole(number)
+    return f"{amount} {noun}{'' if number == 1 else 's'}" if noun else amount
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Never 0% for something, or 100% for less than everything."""
+    if share is None:
+        return ABSENT
+    least = 10.0**-digits
+    if 0 < share * 100 < least / 2 + 1e-12:
+        return f"< {fixed(least, digits)}%"
+    if 0 < 100 - share * 100 < least / 2 + 1e-12:
+        return f"> {fixed(100 - least, digits)}%"
+    return f"{fixed(share * 100, digits)}%"
+
+
+def p_value(p: float | None, alpha: float = 0.05) -> str:
+    if p is None:
+        return ABSENT
+    if p < 0.001:
+        return "< 0.001"
+    # 0.0504 must not read as 0.050 beside "not distinguishable".
+    digits = next((d for d in range(3, 8) if (round(p, d) <= alpha) == (p <= alpha)), 8)
+    return fixed(p, digits)
+
+
+def span(low: object, high: object) -> str:
+    return ABSENT if ABSENT in (low, high) else f"{low} to {high}"
+
+
+def digits_for(size: float) -> int:
+    """The decimals that show two significant digits of `size`."""
+    return min(12, max(0, 1 - math.floor(math.log10(size)))) if size > 0 else 2
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Fractions are shown as percentages and their gaps as points; other scores as they are."""
+
+    percent: bool
+    digits: int
+    alpha: float = 0.05
+
+    @classmethod
+    def of(cls, results: LeaderboardResults) -> "Scale":
+        as_percent = results.data.are_fractions
+        errors = [row.se for row in results.leaderboard if row.se > 0]
+        usual = median(errors) * (100 if as_percent else 1) if errors else 0
+        digits = max(1, digits_for(usual)) if errors or not as_percent else 1
+        return cls(as_percent, digits, results.settings.alpha)
+
+    @property
+    def factor(self) -> int:
+        return 100 if self.percent else 1
+
+    @property
+    def level(self) -> str:
+        return f"{100 * (1 - self.alpha):.10g}%"
+
+    @property
+    def score_unit(self) -> str:
+        return " (%)" if self.percent else ""
+
+    @property
+    def gap_unit(self) -> str:
+        return " (points)" if self.percent else ""
+
+    def number(self, value: float | None, *, signed: bool = False) -> str:
+        return fixed(None if value is None else value * self.factor, self.digits, signed=signed)
+
+    def score(self, value: float) -> str:
+        return self.number(value) + ("%" if self.percent else "")
+
+    def gap(self, value: float | None) -> str:
+        return self.number(value, signed=True)
+
+    def points(self, value: float) -> str:
+        """The size of a gap, for a sentence."""
+        size = self.number(abs(value))
+        if value and not size.strip("0.,"):
+            size = f"less than {fixed(10.0**-self.digits, self.digits)}"
+        return size + (" points" if self.percent else "")
+
+    def interval(self, low: float | None, high: float | None) -> str:
+        return span(self.number(low), self.number(high))
+
+    def gap_interval(self, low: float | None, high: float | None) -> str:
+        return span(self.gap(low), self.gap(high))
+
+    def p(self, p: float | None) -> str:
+        return p_value(p, self.alpha)
+
+    def p_is(self, p: float) -> str:
+        """'p = 0.012', 'p < 0.001' or 'p = 1'."""
+        text = "1" if p == 1 else self.p(p)
+        return (f"p {text}" if text.startswith("<") else f"p = {text}").replace(" ", "\u00a0")

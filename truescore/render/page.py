@@ -1,0 +1,82 @@
+"""What a template calls as it goes, to number its parts and to give them files."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from markupsafe import Markup
+
+from truescore.render.figures.gallery import Gallery, inlined, standalone
+from truescore.render.tables.formats import to_csv, to_latex, to_markdown
+from truescore.render.tables.model import Table
+
+
+@dataclass
+class Page:
+    tables: dict[str, Table]
+    gallery: Gallery | None
+    pdf: bool
+    sections: list[tuple[str, str]] = field(default_factory=list)
+    captions: dict[str, str] = field(default_factory=dict)
+    descriptions: dict[str, str] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    def section(self, anchor: str, title: str) -> int:
+        self.sections.append((anchor, title))
+        return len(self.sections)
+
+    def number(self, kind: str) -> int:
+        self.counts[kind] = self.counts.get(kind, 0) + 1
+        return self.counts[kind]
+
+    def caption(self, table: str, text: str) -> str:
+        """Keep a caption for the table's Markdown and LaTeX files."""
+        self.captions[table] = plain(text)
+        return ""
+
+    def remember(self, key: str, text: str) -> str:
+        self.metadata[key] = plain(text)
+        return self.metadata[key]
+
+    def offer(self, figure: str, description: str) -> str:
+        """Give a figure a file without showing it."""
+        self.descriptions[figure] = plain(description)
+        return ""
+
+    def figure(self, name: str, description: str) -> Markup:
+        """Both sizes; the style sheet shows the one that fits."""
+        assert self.gallery
+        self.offer(name, description)
+        return Markup().join(
+            inlined(
+                self.gallery.svg(name, narrow=size == "narrow"),
+                f"{name}-{size}",
+                plain(description),
+                size,
+            )
+            for size in ("wide", "narrow")
+        )
+
+    @staticmethod
+    def groups(table: Table) -> list[tuple[str, int]]:
+        """The headings over the columns, with their widths; none if no column has one."""
+        runs = [(title, len(list(run))) for title, run in groupby(c.group for c in table.columns)]
+        return runs if any(title for title, _ in runs) else []
+
+    def files(self) -> dict[str, bytes]:
+        files = {}
+        for name, table in self.tables.items():
+            caption = self.captions.get(name, "")
+            files[f"tables/{name}.csv"] = to_csv(table).encode()
+            files[f"tables/{name}.md"] = to_markdown(table, caption).encode()
+            files[f"tables/{name}.tex"] = to_latex(table, caption, name).encode()
+        for name, description in self.descriptions.items():
+            assert self.gallery
+            files[f"figures/{name}.svg"] = standalone(self.gallery.svg(name), description).encode()
+            if self.pdf:
+                files[f"figures/{name}.pdf"] = self.gallery.pdf(name)
+        return files
+
+
+def plain(html: str) -> str:
+    return html.striptags() if isinstance(html, Markup) else html

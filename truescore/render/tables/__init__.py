@@ -1,0 +1,1 @@
+"""Tables: the full-precision columns of each CSV, and the cells that people read."""
