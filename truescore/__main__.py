@@ -1,0 +1,5 @@
+"""`python -m truescore`."""
+
+from truescore.cli import main
+
+main()

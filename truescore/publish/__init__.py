@@ -1,0 +1,1 @@
+"""Studies, sites, and getting them safely onto disk."""

@@ -1,0 +1,150 @@
+"""Get a study's results: from its data, or from what was saved, as long as that still matches."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from truescore.errors import DownloadError, InputError
+from truescore.progress import notice
+from truescore.publish.study import Study
+from truescore.readers.addresses import is_remote, source_name
+from truescore.results import Results, ValidationResults, load_results
+from truescore.settings import AuditSettings, CandidateReading, Reading, Settings, Simulation
+from truescore.version import __version__
+
+
+class DataAbsentError(InputError):
+    """A study's local data is not on this machine."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: Results | None
+    computed: bool = False
+    failure: str | None = None  # why the data could not be had
+
+
+def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -> Outcome:
+    """`published` is the study's results in the old site: a last resort if a download fails."""
+    saved = _saved(study) if study.outline.save_results else None
+    copy = local_copy(study, data)
+    at_hand = study.outline.source and not any(map(is_remote, study.outline.source))
+    if saved and not refresh and not copy and not at_hand:
+        return Outcome(saved)
+    try:
+        results = compute(study, copy, reusable=None if refresh else saved)
+    except (DownloadError, DataAbsentError) as error:
+        if saved is None and isinstance(error, DownloadError):
+            with suppress(InputError, OSError):
+                saved = _if_matching(study, load_results(published))
+        if saved is None and isinstance(error, DataAbsentError):
+            raise
+        if isinstance(error, DataAbsentError) and not refresh:
+            return Outcome(saved)  # private data: this is what saved results are for
+        return Outcome(saved, failure=str(error))
+    return Outcome(results, computed=results is not saved)
+
+
+def local_copy(study: Study, data: Path | None) -> list[Path] | None:
+    """The study's data under --data, if all of it is there."""
+    if data is None or not study.outline.local:
+        return None
+    paths = [data / part for part in study.outline.local]
+    if not all(path.exists() for path in paths):
+        return None
+    if isinstance(reading := study.options[0], Reading) and reading.include:
+        from truescore.readers.sources import holds_judges
+
+        if not holds_judges(paths, reading.include):
+            return None
+    return paths
+
+
+def compute(study: Study, copy: Sequence[Path] | None, reusable: Results | None = None) -> Results:
+    """Read the data, and analyse it unless `reusable` already holds its results."""
+    from truescore.analysis.columns import provenance
+
+    analyse: Callable[[], Results]
+    match study.options:
+        case (Reading() as reading, Settings() as settings):
+            from truescore.readers.leaderboard import read_verdicts
+
+            verdicts = read_verdicts(copy or _sources(study), reading)
+            read = provenance(verdicts.origin, verdicts.digest)
+
+            def analyse() -> Results:
+                from truescore.analysis.leaderboard import analyse_verdicts
+
+                return analyse_verdicts(verdicts, settings)
+
+        case (CandidateReading() as columns, AuditSettings() as audit):
+            from truescore.readers.ensemble import read_candidates
+
+            candidates = read_candidates(copy or _sources(study), columns)
+            read = provenance(candidates.origin, candidates.digest)
+
+            def analyse() -> Results:
+                from truescore.analysis.ensemble.audit import audit_candidates
+
+                return audit_candidates(candidates, audit)
+
+        case _:
+            from truescore.analysis.validation.study import validate
+
+            assert isinstance(study.options[0], Simulation)
+            return validate(study.options[0])
+
+    read = read.model_copy(update={"source": _source_names(study)})
+    if (
+        reusable
+        and reusable.software == __version__
+        and getattr(reusable, "provenance", None) == read
+    ):
+        return reusable
+    return analyse().model_copy(update={"provenance": read})
+
+
+def differences_from_study(study: Study, results: Results) -> list[str]:
+    """The keys of `study.toml` that no longer say what these results were computed from."""
+    if results.kind != study.outline.kind:
+        return ["kind"]
+    if isinstance(results, ValidationResults):
+        stored, changed = [results.settings], []
+    else:
+        stored = [results.reading, results.settings]  # type: ignore[list-item]
+        changed = ["source"] if results.provenance.source != _source_names(study) else []
+    for then, now in zip(stored, study.options, strict=True):
+        changed += [key for key, value in now if getattr(then, key) != value]
+    return changed
+
+
+def _if_matching(study: Study, results: Results) -> Results | None:
+    return None if differences_from_study(study, results) else results
+
+
+def _saved(study: Study) -> Results | None:
+    if not study.saved.exists():
+        return None
+    results = load_results(study.saved)
+    if changed := differences_from_study(study, results):
+        notice(f"{study.name}: the saved results are out of date ({', '.join(changed)} changed).")
+        return None
+    return results
+
+
+def _source_names(study: Study) -> list[str]:
+    return sorted({source_name(source) for source in study.outline.source})
+
+
+def _sources(study: Study) -> list[str | Path]:
+    sources = [
+        s if is_remote(s) else study.folder / Path(s).expanduser() for s in study.outline.source
+    ]
+    for source in sources:
+        if isinstance(source, Path) and not source.exists():
+            raise DataAbsentError(
+                f"{study.folder / 'study.toml'}: the source {source_name(source)!r} is not at "
+                f"{source}. Correct the path, which is relative to the study's folder."
+            )
+    return sources

@@ -1,0 +1,123 @@
+"""A study's folder: `study.toml`, an optional `article.md`, and its saved `results.json`."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from truescore.errors import InputError
+from truescore.render.presentation import Credits, Published, PublishedScore, PublishedSubset
+from truescore.settings import (
+    WEIGHTINGS,
+    AuditSettings,
+    CandidateReading,
+    Options,
+    Reading,
+    Settings,
+    Simulation,
+    pick,
+    refuse_unknown,
+)
+
+STUDY_FORMAT = 1
+
+
+class Outline(Options):
+    """The keys of `study.toml` that say what the study is and where its data lives."""
+
+    format_version: int = STUDY_FORMAT
+    kind: Literal["leaderboard", "ensemble", "validation"] = "leaderboard"
+    order: float = 100
+    source: tuple[str, ...] = ()
+    local: tuple[str, ...] = ()
+    save_results: bool = True
+
+
+_OPTIONS: dict[str, tuple[type[Options], ...]] = {
+    "leaderboard": (Reading, Settings),
+    "ensemble": (CandidateReading, AuditSettings),
+    "validation": (Simulation,),
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    outline: Outline
+    credits: Credits
+    options: tuple[Options, ...]  # how to read, if there is data, and then how to analyse
+    prose: str
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def saved(self) -> Path:
+        return self.folder / "results.json"
+
+
+def find_studies(path: Path) -> list[Study]:
+    """In the order that the site lists them."""
+    path = path.parent if path.name == "study.toml" else path
+    found = [path / "study.toml"] if (path / "study.toml").is_file() else path.glob("*/study.toml")
+    studies = [load_study(file.parent) for file in sorted(found)]
+    if not studies:
+        raise InputError(
+            f"{path}: there is no study.toml here or in the folders inside. Make a study with "
+            "'truescore init DATA -o studies/NAME'."
+        )
+    return sorted(studies, key=lambda study: study.outline.order)
+
+
+def load_study(folder: Path) -> Study:
+    file = folder / "study.toml"
+    where = f"{file}: "
+    try:
+        keys = {key.replace("-", "_"): value for key, value in tomllib.loads(_text(file)).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{where}not valid TOML. {error}.") from None
+    if keys.get("format_version", STUDY_FORMAT) != STUDY_FORMAT:
+        raise InputError(
+            f"{where}format_version is {keys['format_version']!r}, and this truescore reads "
+            f"{STUDY_FORMAT}. Upgrade truescore."
+        )
+    outline = pick(Outline, keys, where)
+    models = _OPTIONS[outline.kind]
+    refuse_unknown(keys, Outline, Credits, *models, where=where)
+    _check_published(keys.get("published"), where)
+    if outline.kind != "validation" and not outline.source:
+        raise InputError(f'{where}source is missing. Add source = "PATH OR ADDRESS".')
+    if keys.get("weights", "pooled") not in WEIGHTINGS:
+        from truescore.readers.weights import resolve_weights
+
+        try:
+            keys["weights"] = resolve_weights(keys["weights"], folder)
+        except InputError as error:
+            raise InputError(f"{where}{error}") from None
+    article = folder / "article.md"
+    return Study(
+        folder=folder,
+        outline=outline,
+        credits=pick(Credits, keys, where),
+        options=tuple(pick(model, keys, where) for model in models),
+        prose=_text(article) if article.exists() else "",
+    )
+
+
+def _check_published(table: object, where: str) -> None:
+    if not isinstance(table, dict):
+        return
+    # A key written below [published] belongs to it, which is an easy slip.
+    refuse_unknown(table, Published, where=f"{where}under [published], ")
+    for key, model in (("scores", PublishedScore), ("subsets", PublishedSubset)):
+        for row in table[key] if isinstance(table.get(key), list) else ():
+            if isinstance(row, dict):
+                refuse_unknown(row, model, where=f"{where}in published.{key}, ")
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: not UTF-8 text. Save it as UTF-8.") from None

@@ -1,0 +1,94 @@
+"""Recompute studies from their data, and name each number that differs from the saved results."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from truescore.errors import DownloadError
+from truescore.publish.compute import DataAbsentError, compute, local_copy
+from truescore.publish.study import Study
+from truescore.results import LeaderboardResults, Results, load_results
+
+# Another processor or BLAS changes the last digits. Tails under 1e-11 come from a Fourier
+# transform's rounding floor, and the correction multiplies them.
+_RELATIVE, _ABSOLUTE, _ABSOLUTE_FOR_P = 1e-6, 1e-12, 1e-9
+# How the data arrived may differ; whether it is the same data is the digest's business.
+_NOT_COMPARED = {"software": True, "provenance": {"files", "remote", "notes", "format"}}
+
+
+@dataclass(frozen=True)
+class Verification:
+    passed: bool
+    lines: list[str]
+
+
+def verify_study(study: Study, data: Path | None) -> Verification:
+    if not study.outline.save_results:
+        return Verification(
+            True, ["skipped: it keeps no saved results, so every build computes it."]
+        )
+    if not study.saved.exists():
+        return Verification(False, ["not verified: it has no saved results. Build it first."])
+    saved = load_results(study.saved)
+    try:
+        fresh = compute(study, local_copy(study, data))
+    except (DownloadError, DataAbsentError) as error:
+        return Verification(False, [f"not verified. {error}"])
+    found = list(differences(saved, fresh))
+    if found:
+        return Verification(False, [f"differs in {len(found):,} of its values:", *found])
+    return Verification(True, ["verified: the saved results recompute from the data."])
+
+
+def differences(saved: Results, fresh: Results) -> Iterator[str]:
+    before, after = (r.model_dump(mode="json", exclude=_NOT_COMPARED) for r in (saved, fresh))  # type: ignore[arg-type]
+    for path, old, new in _walk((), before, after):
+        yield f"  {_name(path, saved)}: saved {_brief(old)}, recomputed {_brief(new)}"
+
+
+def _walk(path: tuple[Any, ...], old: Any, new: Any) -> Iterator[tuple[tuple[Any, ...], Any, Any]]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _walk((*path, key), old.get(key), new.get(key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for at, pair in enumerate(zip(old, new, strict=True)):
+            yield from _walk((*path, at), *pair)
+    elif isinstance(old, float) and isinstance(new, float):
+        floor = _ABSOLUTE_FOR_P if {"p", "p_adjusted"} & set(path) else _ABSOLUTE
+        if not math.isclose(old, new, rel_tol=_RELATIVE, abs_tol=floor):
+            yield path, old, new
+    else:
+        yield path, old, new
+
+
+def _name(path: tuple[Any, ...], saved: Results) -> str:
+    """The value's place in results.json, and whom it is about."""
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:]
+    if not isinstance(saved, LeaderboardResults):
+        return place
+    judge, subset = [row.judge for row in saved.leaderboard], saved.subsets.names
+    with suppress(IndexError):
+        match path:
+            case ("leaderboard", int(j), *_):
+                return f"{place} ({judge[j]})"
+            case ("pairs", _, int(at)):
+                return f"{place} ({judge[saved.pairs.a[at]]} against {judge[saved.pairs.b[at]]})"
+            case ("subsets", "scores", int(j), int(s)):
+                return f"{place} ({judge[j]} on {subset[s]})"
+            case ("featured", "by_subset", _, int(s)):
+                return f"{place} ({subset[s]})"
+            case ("breakdowns", int(at), _, int(s)):
+                pair = saved.breakdowns[at]
+                return f"{place} ({judge[pair.a]} against {judge[pair.b]} on {subset[s]})"
+    return place
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"{len(value):,} entries"
+    return f"{value:.10g}" if isinstance(value, float) else repr(value)
