@@ -11,6 +11,7 @@ Test = Literal["guarded", "bootstrap", "sign-flip"]
 Correction = Literal["holm", "bh"]
 Weighting = Literal["pooled", "macro", "rewardbench"]
 Share = Annotated[float, Field(ge=0, le=1)]
+FRAME = "A DataFrame"  # how results name a source that has no file
 
 
 class Options(BaseModel):

@@ -16,7 +16,8 @@ def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairi
     usable = (unpaired > 0) & (compared.se > 0) & (compared.high > compared.low)
     if not usable.any():
         return None
-    hidden = usable & np.array(pairs.distinguishable) & (low[a] <= high[b]) & (low[b] <= high[a])
+    overlapping = np.array(pairs.distinguishable) & (low[a] <= high[b]) & (low[b] <= high[a])
+    hidden = usable & overlapping
     candidates = np.flatnonzero(hidden if hidden.any() else usable)
     at = candidates[np.lexsort((-a[candidates], b[candidates]))[0]]
 
@@ -30,6 +31,7 @@ def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairi
     return Pairing(
         pair=pairs.between(int(a[at]), int(b[at])),
         overlapping=bool(hidden.any()),
+        any_overlapping=bool(overlapping.any()),
         unpaired_low=ends[0][0],
         unpaired_high=ends[1][0],
         narrower=1 - (compared.high[at] - compared.low[at]) / (ends[1][0] - ends[0][0]),

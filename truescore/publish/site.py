@@ -41,7 +41,15 @@ def build_site(
     files: dict[str, bytes] = {}
     for at, (study, outcome) in enumerate(zip(studies, outcomes, strict=True)):
         source = str(study.folder / "article.md")
-        presentation = Presentation(study.credits, study.prose, source, study.name, site, base_url)
+        presentation = Presentation(
+            study.credits,
+            study.prose,
+            source,
+            study.name,
+            site,
+            base_url,
+            study.outline.save_results,
+        )
         article = prepare_article(outcome.results, presentation)
         files |= {f"{study.name}/{name}": content for name, content in article.files().items()}
         if at == front:

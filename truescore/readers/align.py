@@ -101,7 +101,7 @@ def _order_of_repeats(table: LongTable, cell: Ints) -> Ints:
             f"{table.place(second)}: {table.judge[second]!r} has a second score for example "
             f"{table.example[second]!r} of subset {table.subset[second]!r}; the first is at "
             f"{table.place(first)}. Remove one, or name the column that tells them apart with "
-            "--repeat (several tries) or --subset (ids that restart)."
+            "--repeat (several tries), --subset (ids that restart) or --judge."
         )
     return order
 

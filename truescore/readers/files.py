@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from truescore.errors import InputError
 from truescore.readers import limits
 from truescore.rewardbench import RESULTS_FOLDER
@@ -64,10 +66,11 @@ def count_lines(path: Path) -> int:
     """One cheap pass that holds a text file to the limits before any of it is kept."""
     size = lines = 0
     with open_bytes(path) as stream:
-        while block := stream.read(2**22):
+        while block := stream.read(2**18):
             if b"\0" in block:
                 raise _not_text(path)
-            size, lines = size + len(block), lines + block.count(b"\n")
+            size += len(block)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             limits.check_bytes(size, str(path))
             if ending(path) != ".json":
                 limits.check_scores(lines - 1, str(path))

@@ -156,4 +156,6 @@ def _trim(row: Sequence[str], header: list[str], place: str) -> Sequence[str]:
         cause = "The file may be cut short, or this is a note to delete."
     else:
         return [*row, *[""] * len(header)][: len(header)]
-    raise InputError(f"{place}: {len(row)} cells under a header of {len(header)}. {cause}")
+    raise InputError(
+        f"{place}: the header has {len(header)} cells, and this has {len(row)}. {cause}"
+    )

@@ -29,6 +29,7 @@ class Run:
     reported: dict[str, float] = field(default_factory=dict)  # the harness's own means
     default_metric: str | None = None
     finished: bool = True
+    expected_examples: int | None = None
     system_options: Mapping[str, object] = field(default_factory=dict)
     task_options: Mapping[str, object] = field(default_factory=dict)
     contents: Mapping[str, str] = field(default_factory=dict)  # a hash of each example
@@ -166,7 +167,12 @@ def _compare_with_harness(run: Run, metric: str) -> list[str]:
             )
         if not np.isnan(value):
             by_example[example].append(value)
-    if metric in run.reported and by_example:
+    if len(by_example) < (run.expected_examples or 0):
+        notes.append(
+            f"The log of {run.system} on {run.task} has scores for {len(by_example):,} of the "
+            f"{run.expected_examples:,} samples that were run."
+        )
+    elif metric in run.reported and by_example:
         mean = sum(sum(values) / len(values) for values in by_example.values()) / len(by_example)
         if abs(mean - run.reported[metric]) > 1e-6:
             notes.append(

@@ -69,6 +69,7 @@ def read_samples(path: Path) -> list[Run]:
             reported={m: reported[m] for m in metrics if isinstance(reported.get(m), int | float)},
             system_options=_model_options(summary) | {"shots": summary.get("n-shot", {}).get(task)},
             contents={example: content for example, content in contents.items() if content},
+            expected_examples=summary.get("n-samples", {}).get(task, {}).get("effective"),
             remarks={
                 metric: f"The harness marks {metric} as better when lower; see --lower-is-better."
                 for metric in metrics

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
     r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf(?:inity)?)\s*(%?)"
 )
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
 _LARGEST = 1e50  # fourth powers of scores must not overflow
 
 
@@ -54,7 +55,7 @@ def read_scores(sheet: Sheet, column: str) -> Floats:
 @dataclass(frozen=True, slots=True)
 class _Cell:
     value: float
-    form: str  # blank, word, percent, number or text
+    form: str  # blank, word, percent, number, grouped or text
 
 
 def _parse(text: str) -> _Cell:
@@ -66,6 +67,8 @@ def _parse(text: str) -> _Cell:
             exact = "e" not in number and "inf" not in number
             return _Cell(float(f"{number}e-2") if exact else float(number) / 100, "percent")
         return _Cell(float(number), "number")
+    if _GROUPED.fullmatch(text):
+        return _Cell(np.nan, "grouped")
     if text in _WORDS:
         return _Cell(_WORDS[text], "word")
     return _Cell(np.nan, "blank" if text in _BLANKS else "text")
@@ -87,6 +90,7 @@ def _read_typed(sheet: Sheet, column: str, labels: Labels) -> Floats:
         "is not a score. Use a number, a percentage, true/false, pass/fail, yes/no or "
         "correct/incorrect/tie, or leave the cell blank.",
     )
+    refuse(having("grouped"), "has a thousands separator. Write scores without one.")
     numbers = having("number")
     if having("word"):
         refuse(

@@ -62,7 +62,9 @@ def to_long_table(sheet: Sheet, reading: Reading, *, name: str, alone: bool) -> 
         parts.insert(0, "one judge for each column of scores" if wide else "judge from file name")
     notes.append(f"Columns were read as: {', '.join(parts)}.")
     if rest:
-        notes.append(f"Columns not used: {listing(rest, 20)}.")
+        # In a wide table, a column that was passed over may have been meant as a judge.
+        opening = "Not read as judges" if wide else "Columns not used"
+        notes.append(f"{opening}: {listing(rest, 20)}.")
     score = np.concatenate(list(scores.values()))
     source, numbers, unit = sheet.source, sheet.numbers, sheet.unit
     return LongTable(

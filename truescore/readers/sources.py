@@ -13,6 +13,7 @@ from truescore.readers import download, files, hub, records
 from truescore.readers.addresses import OUTPUT_MARK, is_remote, source_name
 from truescore.readers.selection import matching
 from truescore.readers.sheet import clean
+from truescore.settings import FRAME
 from truescore.verdicts import Origin
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -35,7 +36,7 @@ def locate(sources: Sequence[Source], include: Sequence[str] = ()) -> Located:
     for source in sources:
         if isinstance(source, pd.DataFrame):
             frames.append(source)
-            here.add("DataFrame")
+            here.add(FRAME)
         elif not is_remote(source):
             path = Path(source).expanduser()
             paths += _local_files(path)

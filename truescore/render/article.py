@@ -1,22 +1,19 @@
 """Render one article: its page, tables, figures and results."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from truescore.render import numbers, prose, selections
+from truescore.render import numbers, prose
 from truescore.render.commands import reproducing_commands
+from truescore.render.environment import template_environment
 from truescore.render.figures.gallery import Gallery, social_card
 from truescore.render.interactive import script_data
-from truescore.render.labels import labels, templates_folder
 from truescore.render.page import Page
 from truescore.render.presentation import Presentation
 from truescore.render.tables import ensemble, leaderboard
-from truescore.render.tables.formats import latex_text
 from truescore.render.tables.model import Table
 from truescore.render.tables.published import compare_published
 from truescore.render.tables.validation import validation_tables
@@ -51,7 +48,7 @@ class Article:
         return Page(self.page.tables, self.page.gallery, self.page.pdf)
 
     def _html(self, page: Page, *, assets: str, root: str) -> bytes:
-        template = _environment().get_template(self.template)
+        template = template_environment().get_template(self.template)
         return template.render(self.context, page=page, assets=assets, root=root).encode()
 
 
@@ -78,7 +75,7 @@ def prepare_article(results: Results | None, presentation: Presentation) -> Arti
             presentation.prose if results else "", values, presentation.prose_source
         ),
         "markdown": markdown,
-        "commands": reproducing_commands(results, study),
+        "commands": reproducing_commands(results, study, saved=presentation.saved),
         "replication": replication,
     }
     stored = dump_results(results) if results else None
@@ -103,50 +100,3 @@ def _particulars(
         units = ensemble.Units(results)
         return ensemble.ensemble_tables(results, units), {"units": units}
     return (validation_tables(results) if results else {}), {}
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(templates_folder()),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    environment.policies["json.dumps_kwargs"] = {
-        "separators": (",", ":"),
-        "allow_nan": False,
-        "ensure_ascii": False,
-    }
-    shared = (
-        numbers.fixed,
-        numbers.whole,
-        numbers.roughly,
-        numbers.count,
-        numbers.percent,
-        latex_text,
-    )
-    environment.filters |= {function.__name__: function for function in shared}
-    helpers = (
-        leaderboard.choice_label,
-        leaderboard.exclusion_reason,
-        leaderboard.expected_count,
-        leaderboard.pair_rows,
-        leaderboard.rank_span,
-        ensemble.best_panels,
-        ensemble.interval,
-        numbers.p_value,
-        selections.moved_judges,
-        selections.plotted_subsets,
-    )
-    environment.globals |= {function.__name__: function for function in helpers}
-    environment.globals |= {"labels": labels(), "LABELLED": selections.LABELLED}
-    environment.tests["remote"] = lambda source: "://" in source
-    # Notes on which column is which belong with the provenance; the rest are limits.
-    environment.tests["reading_note"] = lambda note: note.startswith(
-        ("Columns ", "The score is ", "Each rater")
-    )
-    return environment

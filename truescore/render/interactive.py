@@ -47,7 +47,9 @@ def _explorer(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
         if featured and max(featured.a, featured.b) < shown
         else [0, 1],
         "scores": [scale.score(row.score) for row in results.leaderboard[:shown]],
-        "pairs": [tested(pairs, at) + needed(at) for at in pair_rows(results, shown)],
+        "pairs": [
+            tested(pairs, at) + needed(at) for at in pair_rows(len(results.leaderboard), shown)
+        ],
         "n": list(map(whole, results.subsets.n)),
         "subsetScores": [list(map(scale.number, row)) for row in results.subsets.scores[:explored]],
         "breakdowns": {

@@ -59,3 +59,4 @@ class Presentation:
     study: str | None = None
     site: tuple[Neighbour, ...] = ()
     base_url: str | None = None
+    saved: bool = False  # the study keeps results, so `verify` has something to check

@@ -119,6 +119,7 @@ class Featured(Record):
 class Pairing(Record):
     pair: Pair
     overlapping: bool  # the pair is distinguishable, and its scores' intervals overlap
+    any_overlapping: bool
     unpaired_low: float
     unpaired_high: float
     narrower: float  # share of the unpaired interval's width that pairing removes

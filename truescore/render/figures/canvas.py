@@ -87,7 +87,7 @@ def frame(
         figure.legend(
             handles,
             [mark.label for mark in marks],
-            loc="upper left",
+            loc="upper center",
             ncols=across,
             borderaxespad=0.1,
             columnspacing=1.2,

@@ -1,5 +1,6 @@
 """The leaderboard article's tables."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ from truescore.results.leaderboard import (
 )
 
 _ALL_SHOWN_UP_TO, _SHOWN_OTHERWISE = 200, 50
-_SHADES = 6
+_SHADES = 8
 
 
 def shown_judges(results: LeaderboardResults) -> int:
@@ -76,9 +77,8 @@ def _comparison_columns(data: dict[str, list[Any]], scale: Scale) -> list[Column
     ]
 
 
-def pair_rows(results: LeaderboardResults, among: int) -> list[int]:
-    """The positions of the pairs among the first judges."""
-    judges = len(results.leaderboard)
+def pair_rows(judges: int, among: int) -> list[int]:
+    """The positions of the pairs of the first `among`, in a list of all pairs of `judges`."""
     starts = [a * (2 * judges - a - 1) // 2 for a in range(among)]
     return [start + at for a, start in enumerate(starts) for at in range(among - a - 1)]
 
@@ -87,7 +87,7 @@ def _pairs(results: LeaderboardResults, scale: Scale) -> Table:
     names = [row.judge for row in results.leaderboard]
     data = {name: getattr(results.pairs, name) for name in Pair.model_fields}
     data |= {side: [names[judge] for judge in data[side]] for side in "ab"}
-    rows = pair_rows(results, shown_judges(results))
+    rows = pair_rows(len(names), shown_judges(results))
     shown = {name: [column[row] for row in rows] for name, column in data.items()}
     return Table(
         data, [text("A", shown["a"]), text("B", shown["b"]), *_comparison_columns(shown, scale)]
@@ -131,13 +131,15 @@ def _subset_scores(results: LeaderboardResults, scale: Scale, noun: str) -> Tabl
         "score": [score for row in subsets.scores for score in row],
     }
     shown = subsets.scores[: shown_judges(results)]
-    least, most = min(map(min, shown)), max(map(max, shown))
-    coarse = replace(scale, digits=0) if scale.percent and most - least > 0.2 else scale
+    cells = sorted(score for row in shown for score in row)
+    coarse = replace(scale, digits=0) if scale.percent and cells[-1] - cells[0] > 0.2 else scale
 
     def shade(score: float) -> str:
-        merit = (score - least) / (most - least) if most > least else 0.0
-        merit = 1 - merit if results.settings.lower_is_better else merit
-        return f"h{min(int(merit * _SHADES), _SHADES - 1)}"
+        # By rank among the cells: on a linear scale, a few weak judges flatten all the rest.
+        worse = bisect_left(cells, score)
+        if results.settings.lower_is_better:
+            worse = len(cells) - bisect_right(cells, score)
+        return f"h{_SHADES * worse // len(cells)}"
 
     columns = [text(noun.capitalize(), (row.judge for row in board[: len(shown)]))]
     for name, scores in zip(subsets.names, zip(*shown, strict=True), strict=True):
@@ -197,7 +199,12 @@ def _panels(results: LeaderboardResults) -> Table:
         numbers("Mean error correlation", data["mean_correlation"], two),
         numbers("Effective size", data["effective_judges"], two),
         numbers("Observed", data["majority_error"], share, "Majority wrong"),
-        numbers("If independent", data["independent_majority_error"], share, "Majority wrong"),
+        numbers(
+            "If independent",
+            data["independent_majority_error"],
+            partial(percent, digits=3),
+            "Majority wrong",
+        ),
         numbers("Observed", data["all_wrong"], whole, "Examples with all wrong"),
         numbers(
             "If independent",
