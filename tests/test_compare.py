@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from support import split
+
+import truescore
+from truescore.compare import holm, paired_bootstrap
+from truescore.stats.multiplicity import benjamini_hochberg
+
+
+@pytest.mark.parametrize("scores", [np.ones(28), np.arange(50) % 2, np.linspace(-3, 9, 200)])
+def test_identical_systems_are_not_a_significant_difference(scores):
+    result = paired_bootstrap(scores, scores.copy())
+    assert (result.p, result.gap, result.low, result.high) == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "scores", [split(30, 12, 300), np.random.default_rng(0).lognormal(size=(2, 60))]
+)
+def test_percentile_interval_agrees_with_scipy(scores):
+    a, b = scores
+    theirs = stats.bootstrap(
+        (a - b,), np.mean, n_resamples=100_000, method="percentile", rng=1, batch=5000
+    )
+    ours = paired_bootstrap(a, b)
+    assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval, abs=0.04 * ours.se)
+
+
+def test_swapping_the_systems_flips_the_gap_and_keeps_p():
+    a, b = split(15, 3, 164)
+    one, other = paired_bootstrap(a, b), paired_bootstrap(b, a)
+    assert (one.gap, one.low, one.p) == pytest.approx((-other.gap, -other.high, other.p))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_corrections_agree_with_statsmodels(seed):
+    p = np.random.default_rng(seed).random(40).round(2) ** 3
+    assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
+    assert benjamini_hochberg(p) == pytest.approx(multipletests(p, method="fdr_bh")[1])
+
+
+@pytest.mark.parametrize(("a", "b"), [([1, 0], [1]), ([1, np.nan], [1, 0]), ([1], [0])])
+def test_unpairable_scores_are_refused(a, b):
+    with pytest.raises(truescore.InputError):
+        paired_bootstrap(a, b)

@@ -1,0 +1,141 @@
+"""Computed tails against published values, closed forms and brute force."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import split
+
+from truescore.stats import differences
+from truescore.stats.design import make_design
+from truescore.stats.pairs import compare_all
+
+DRAWS = 400_000
+
+
+def compare(scores, subset=None, macro=False, cluster=None):
+    subset = np.zeros(scores.shape[1], dtype=int) if subset is None else subset
+    weights = np.ones(subset.max() + 1) if macro else None
+    design = make_design(subset, subset_weights=weights, cluster=cluster)
+    return compare_all(scores, design, verdicts=False, alpha=0.05)
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "n", "bootstrap", "sign_flip"),
+    [
+        (15, 3, 164, 0.00352, 0.00754),
+        (10, 1, 47, 0.00307, 0.0117),
+        (4, 0, 164, 0.0349, 0.125),
+        (78, 49, 2985, 0.0109, 0.0127),
+        (0, 0, 28, 1, 1),
+    ],
+)
+def test_reference_splits(wins, losses, n, bootstrap, sign_flip):
+    found = compare(split(wins, losses, n))
+    assert found.p_bootstrap[0] == pytest.approx(bootstrap, rel=0.02)
+    assert found.p_sign_flip[0] == pytest.approx(sign_flip, rel=0.02)
+    assert found.p("guarded")[0] == max(found.p_bootstrap[0], found.p_sign_flip[0])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_pooled_verdicts_match_the_exact_bootstrap_and_mcnemar(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([5, 28, 300, 3000]))
+    wins, losses, _ = rng.multinomial(n - 1, rng.dirichlet([2, 2, 6]))
+    wins += 1
+    discordant = np.arange(n + 1)
+    chance, share = stats.binom.pmf(discordant, n, (wins + losses) / n), wins / (wins + losses)
+    below = chance @ stats.binom.cdf(discordant // 2, discordant, share)
+    above = chance @ stats.binom.cdf(discordant // 2, discordant, 1 - share)
+    found = compare(split(wins, losses, n))
+    assert found.p_bootstrap[0] == pytest.approx(min(1, 2 * below, 2 * above), rel=0.02, abs=1e-10)
+    assert found.p_sign_flip[0] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+
+
+def brute_force(scores, subset, macro, cluster, rng):
+    """Both p-values by sampling, written from their definitions."""
+    d, sizes = scores[0] - scores[1], np.bincount(subset)
+    w = 1 / (len(sizes) * sizes[subset]) if macro else np.full(len(d), 1 / len(d))
+    centre = (np.bincount(subset, d) / sizes)[subset] if macro else d.mean()
+    unit = np.arange(len(d)) if cluster is None else cluster
+    gap, centred, signed = w @ d, np.bincount(unit, w * (d - centre)), np.bincount(unit, w * d)
+    replicates, flips = np.full(DRAWS, gap), np.zeros(DRAWS)
+    for value in signed:
+        replicates += centred[rng.integers(len(centred), size=DRAWS, dtype=np.int16)]
+        if value:
+            flips += value * (2 * rng.integers(2, size=DRAWS, dtype=np.int8) - 1)
+    tail = min(np.mean(replicates <= 1e-12), np.mean(replicates >= -1e-12))
+    return min(1, 2 * tail), np.mean(np.abs(flips) >= abs(gap) - 1e-12)
+
+
+SCORES = {
+    "verdicts": lambda rng, n: (rng.random((2, n)) < [[0.9], [0.8]]).astype(float),
+    "halves": lambda rng, n: np.minimum(1, rng.integers(0, [[4], [3]], (2, n)) / 2),
+    "skewed": lambda rng, n: rng.lognormal([[0.6], [0]], 1.5, (2, n)),
+    "normal": lambda rng, n: rng.normal([[0.25], [0]], 1, (2, n)),
+    "mostly equal": lambda rng, n: rng.normal([[0.8], [0]], 1, (2, n)) * (rng.random(n) < 0.15),
+}
+DESIGNS = {
+    "pooled": ([80], False, None),
+    "near a lattice": ([46, 47], True, None),
+    "unequal weights": ([9, 40, 110], True, None),
+    "five clusters": ([60], False, 5),
+    "twelve clusters": ([90], False, 12),
+    "weights and clusters": ([50, 100], True, 37),
+}
+
+
+@pytest.mark.parametrize(("kind", "design"), list(itertools.product(SCORES, DESIGNS)))
+def test_tails_are_within_a_tenth_of_brute_force(kind, design):
+    sizes, macro, clusters = DESIGNS[design]
+    subset, rng = np.repeat(np.arange(len(sizes)), sizes), np.random.default_rng(5)
+    cluster = None if clusters is None else np.arange(len(subset)) % clusters
+    checked = 0
+    while checked < 2:
+        scores = SCORES[kind](rng, len(subset))
+        found = compare(scores, subset, macro, cluster)
+        ours = found.p_bootstrap[0], found.p_sign_flip[0]
+        if 0.003 < min(ours) < 0.3:
+            assert ours == pytest.approx(brute_force(scores, subset, macro, cluster, rng), rel=0.1)
+            checked += 1
+
+
+@pytest.mark.parametrize(
+    ("sizes", "wins", "losses"), [((1000, 1001), 70, 50), ((300, 451), 45, 30)]
+)
+def test_many_units_near_a_lattice(sizes, wins, losses):
+    scores = np.hstack([split(wins, losses, size) for size in sizes])
+    net = 2 * np.arange(wins + losses + 1) - wins - losses
+    chance = stats.binom.pmf(np.arange(len(net)), wins + losses, 0.5)
+    sums = np.add.outer(net * sizes[1], net * sizes[0])
+    exact = np.outer(chance, chance)[np.abs(sums) >= (wins - losses) * sum(sizes)].sum()
+    found = compare(scores, np.repeat([0, 1], sizes), macro=True)
+    assert found.p_sign_flip[0] == pytest.approx(exact, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_p_values_are_probabilities_that_ignore_scale_and_order(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([2, 3, 7, 40, 400]))
+    scores = np.vstack([draw(rng, n) for draw in SCORES.values()] + [np.ones(n), np.zeros(n)])
+    subset = np.sort(np.arange(n) % rng.integers(1, 4))
+    layout = subset, seed % 2 == 0, np.arange(n) % 9 if seed % 3 == 0 else None
+    scores = scores[rng.choice(len(scores), 4, replace=False)]
+    found, scaled = compare(scores, *layout), compare(-1e6 * scores, *layout)
+    for test in ("bootstrap", "sign-flip"):
+        assert np.all((found.p(test) >= 0) & (found.p(test) <= 1))
+        assert scaled.p(test) == pytest.approx(found.p(test), rel=0.01, abs=1e-10)
+
+
+def test_collapsing_and_batching_change_nothing(monkeypatch):
+    rng = np.random.default_rng(3)
+    scores = rng.integers(0, 3, (7, 400)) / 2
+    layout = np.repeat([0, 1, 2], [50, 150, 200]), True, np.r_[0:300, np.arange(100) // 4 + 300]
+    fast = compare(scores, *layout)
+    monkeypatch.setattr(differences, "_MOST_LEVELS", 0)
+    monkeypatch.setattr(differences, "_BATCH_CELLS", 1500)
+    naive = compare(scores, *layout)
+    assert fast.se == pytest.approx(naive.se)
+    assert fast.p_bootstrap == pytest.approx(naive.p_bootstrap, rel=0.01)
+    assert fast.p_sign_flip == pytest.approx(naive.p_sign_flip, rel=0.01)
