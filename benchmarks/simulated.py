@@ -1,0 +1,43 @@
+"""Simulated inputs for the benchmarks."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from truescore.rewardbench import SUBSET_SIZES as REWARDBENCH_SIZES
+
+__all__ = ["REWARDBENCH_SIZES", "candidates", "nine_of", "verdicts"]
+
+
+def verdicts(
+    judges: int, sizes: Mapping[str, int], *, uneven: bool = False, continuous: bool = False
+) -> pd.DataFrame:
+    """A wide table. Uneven subsets make the macro average a real alternative to compute."""
+    rng = np.random.default_rng(0)
+    counts = np.array(list(sizes.values()))
+    if uneven:
+        counts = rng.multinomial(counts.sum(), rng.dirichlet(np.full(len(counts), 4)))
+    n = counts.sum()
+    skill = rng.uniform(0.2, 0.5 if judges < 10 else 1.8, judges)
+    latent = skill + 0.7 * rng.normal(size=(n, 1)) + 0.7 * rng.normal(size=(n, judges))
+    scores = latent if continuous else (latent > 0).astype(np.int8)
+    table = pd.DataFrame(scores, columns=[f"sim-{judge:04d}" for judge in range(judges)])
+    table.insert(0, "subset", np.repeat(list(sizes), counts))
+    table.insert(0, "example", np.arange(n))
+    return table
+
+
+def nine_of(table: pd.DataFrame) -> pd.DataFrame:
+    """The best nine, whose close pairs are the most work."""
+    return table[["example", "subset", *table.iloc[:, 2:].mean().nlargest(9).index]]
+
+
+def candidates(prompts: int, each: int, judges: int) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    quality, shared = rng.normal(size=(2, prompts * each))
+    columns = {
+        f"judge_{j}": quality + shared + rng.normal(size=len(quality)) for j in range(judges)
+    }
+    columns |= {f"anchor_{a}": quality + rng.normal(0, 0.5, len(quality)) for a in "12"}
+    return pd.DataFrame(columns).assign(prompt=np.repeat(np.arange(prompts), each))
