@@ -1,4 +1,4 @@
-"""Where downloads and drawn figures are kept between runs. All of it is safe to delete."""
+"""Where downloads and rendered parts are kept between runs. All of it is safe to delete."""
 
 import os
 import tempfile

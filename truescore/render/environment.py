@@ -4,9 +4,10 @@ import re
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.ext import Extension
 
-from truescore.render import numbers, selections
+from truescore.render import memo, numbers, selections
 from truescore.render.labels import labels, templates_folder
 from truescore.render.tables import ensemble, leaderboard
 from truescore.render.tables.formats import latex_text
@@ -26,6 +27,15 @@ class _TagLines(Extension):
         return self._TAG_LINE.sub(r"\1\n\2", source)
 
 
+class _CompiledTemplates(BytecodeCache):
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if compiled := memo.recall(bucket.key):
+            bucket.bytecode_from_string(compiled)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        memo.keep(bucket.key, bucket.bytecode_to_string())
+
+
 @cache
 def template_environment() -> Environment:
     environment = Environment(
@@ -35,6 +45,7 @@ def template_environment() -> Environment:
         extensions=[_TagLines],
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
     )
     environment.policies["json.dumps_kwargs"] = {
         "separators": (",", ":"),

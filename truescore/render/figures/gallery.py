@@ -3,17 +3,13 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from importlib import import_module, metadata
-from pathlib import Path
+from importlib import import_module
 
 from markupsafe import Markup, escape
 
-from truescore.cache import cache_folder, write_whole
 from truescore.progress import notice
 from truescore.render.figures.palette import VARIABLES
-from truescore.render.labels import templates_folder
+from truescore.render.memo import memoised
 from truescore.results import Results
 
 _TAG = re.compile(r"<[^>]+>")
@@ -28,7 +24,7 @@ class Gallery:
         self._key = hashlib.sha256(stored).hexdigest()
 
     def svg(self, name: str, *, narrow: bool = False) -> str:
-        drawn = _cached(f"{self._key} {name} {narrow}", lambda: self._draw(name, "svg", narrow)[0])
+        drawn = memoised(f"{self._key} {name} {narrow}", lambda: self._draw(name, "svg", narrow)[0])
         return drawn.decode()
 
     def pdf(self, name: str) -> bytes:
@@ -54,7 +50,7 @@ def social_card(title: str, finding: str) -> bytes:
 
         return export(lambda: card(title, finding), "png")[0]
 
-    return _cached(f"card {title} {finding}", draw)
+    return memoised(f"card {title} {finding}", draw)
 
 
 def standalone(svg: str, description: str) -> str:
@@ -84,20 +80,3 @@ def inlined(svg: str, prefix: str, description: str, css_class: str) -> Markup:
 def _in_tags(svg: str, change: Callable[[str], str]) -> str:
     """Text between tags may be a user's, and is left alone."""
     return _TAG.sub(lambda tag: change(tag[0]), svg)
-
-
-def _cached(key: str, make: Callable[[], bytes]) -> bytes:
-    path = cache_folder("figures", hashlib.sha256(f"{_code_digest()} {key}".encode()).hexdigest())
-    with suppress(OSError):
-        return path.read_bytes()
-    content = make()
-    with suppress(OSError):  # a cache that cannot be written only costs time
-        write_whole(path, content)
-    return content
-
-
-@cache
-def _code_digest() -> str:
-    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), templates_folder() / "labels.toml"]
-    content = b"".join(path.read_bytes() for path in sources)
-    return hashlib.sha256(content + metadata.version("matplotlib").encode()).hexdigest()
