@@ -21,7 +21,7 @@
       const button = document.createElement("button");
       button.type = "button";
       button.textContent = heading.textContent;
-      heading.replaceChildren(button);
+      heading.append(button); // the plain title stays, for print
       button.addEventListener("click", () => {
         const now = heading.getAttribute("aria-sort");
         const next = now === null ? "ascending" : now === "ascending" ? "descending" : null;

@@ -52,8 +52,9 @@ def row_plot(
         axes.text(
             x, y, name, transform=across, ha=side, va="center", fontsize=FONT_SIZE - (not wide)
         )
-    if wide:
-        axes.hlines(range(len(names)), 0, 1, transform=across, color=GRID, linewidth=0.5, zorder=0)
+    # A guide leads from name to mark, or on a phone keeps each name with the mark below it.
+    guides = [row if wide else row - 0.5 for row in range(len(names))]
+    axes.hlines(guides, 0, 1, transform=across, color=GRID, linewidth=0.7, zorder=0)
     for row in breaks:
         axes.axhline(row - 0.5, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
     if reference is not None:
