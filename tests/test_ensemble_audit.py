@@ -157,6 +157,13 @@ PARTIAL = {
         {"range": (0, 10)},
         "shows no error",
     ),
+    "backwards and uncalibrated": (
+        lambda t: t.assign(judge_back=-t.anchor_first),
+        {"calibration": "none", "judges": "*back"},
+        "back runs backwards",
+    ),
+    "one noisy anchor": (lambda t: t, {"anchor": "anchor_first"}, "noise inflates both"),
+    "a column of means": (lambda t: t.assign(judge_mean=t.candidate), {}, "do four judges share"),
     "equal anchors": (
         lambda t: t.assign(anchor_second=t.anchor_first),
         {},

@@ -11,9 +11,10 @@ from statsmodels.stats.proportion import proportion_confint
 from support import ROOT, coin_flips, split, wide
 
 import truescore
-from truescore.stats import intervals, ranks
+from truescore.stats import intervals, power, ranks
 from truescore.stats.design import make_design
 from truescore.stats.mix import subset_covariances
+from truescore.stats.pairs import compare_all
 
 PUBLISHED = tomllib.loads((ROOT / "studies/rewardbench-judges/study.toml").read_text("utf-8"))[
     "published"
@@ -136,9 +137,26 @@ def test_planning_figures_give_about_four_fifths_power():
     pair = truescore.analyse(wide(split(48, 36, 600))).featured.overall
     rng = np.random.default_rng(0)
 
-    def power(n, gap):
+    def found(n, gap):
         wins, losses, _ = rng.multinomial(n, [0.07 + gap / 2, 0.07 - gap / 2, 0.86], 4000).T
         return np.mean(2 * stats.binom.cdf(losses, wins + losses, 0.5) <= 0.05)
 
-    assert power(int(pair.examples_needed), pair.gap) == pytest.approx(0.8, abs=0.04)
-    assert power(600, pair.detectable_gap) == pytest.approx(0.8, abs=0.04)
+    assert found(int(pair.examples_needed), pair.gap) == pytest.approx(0.8, abs=0.04)
+    assert found(600, pair.detectable_gap) == pytest.approx(0.8, abs=0.04)
+
+
+@pytest.mark.parametrize(("units", "threshold"), [(9, 0.05), (13, 0.005), (30, 0.001)])
+def test_the_detectable_gap_keeps_its_power_with_few_units(units, threshold):
+    gap = power.detectable_gap(np.array(units**-0.5), units, units - 1, threshold, verdicts=False)
+    design, rng = make_design(np.zeros(units, dtype=int)), np.random.default_rng(0)
+    trials = (np.array([rng.normal(gap, 1, units), np.zeros(units)]) for _ in range(400))
+    p = [compare_all(each, design, verdicts=False, alpha=0.05).p("guarded")[0] for each in trials]
+    assert np.mean(np.array(p) <= threshold) == pytest.approx(0.8, abs=0.07)
+
+
+def test_no_power_is_promised_where_the_test_cannot_reject():
+    pair = truescore.analyse(
+        wide([[3.1, 2.4, 4, 3.3, 2.9], [2.6, 2.9, 3.2, 3.5, 2.8]])
+    ).featured.overall
+    assert pair.detectable_gap is None
+    assert pair.examples_needed > 9

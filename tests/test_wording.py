@@ -107,6 +107,18 @@ CASES = {
         ["A subset with one unit"],
         [],
     ),
+    "a choice that excludes one of the pair": (
+        wide([STEPS[0], np.where(np.arange(300) < 75, np.nan, 1)]),
+        {"missing": "zero"},
+        ["survive each of three other", "cannot be compared on shared examples only"],
+        [],
+    ),
+    "far from a small chance": (
+        wide(STEPS[2:] / 3, subset=HALVES),
+        {"chance": 0.001},
+        [],
+        ["close to chance"],
+    ),
     "two examples": (wide([[1, 1], [0, 0]]), {}, ["only two independent examples"], []),
     "250 judges": (
         wide(coin_flips(np.linspace(0.3, 0.9, 250), 300), subset=HALVES),

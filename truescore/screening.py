@@ -46,11 +46,13 @@ def screen(verdicts: Verdicts, settings: Settings) -> Screened:
 
     scored = scored[kept]
     used = wanted if settings.missing == "zero" else scored.all(axis=0)
-    if used.sum() < 2:
+    # Counting gaps as zero must not hide ids that never match.
+    disjoint = len(scored) > 1 and scored.sum(axis=0).max() < 2
+    if used.sum() < 2 or disjoint:
         raise InputError(
             f"{listing(verdicts.origin.files, 3)}: the {verdicts.noun}s have scores on "
-            f"{used.sum()} shared examples, and a comparison needs two or more. Check that they "
-            "use the same example ids and subset names."
+            f"{scored.all(axis=0).sum()} shared examples, and a comparison needs two or more. "
+            "Check that they use the same example ids and subset names."
         )
     cells = np.ix_(kept, used)
     scores = verdicts.scores if kept.all() and used.all() else verdicts.scores[cells]
@@ -68,6 +70,8 @@ def screen(verdicts: Verdicts, settings: Settings) -> Screened:
             "Name another column with --cluster, or pass --cluster none."
         )
     present, subset = np.unique(verdicts.subset[used], return_inverse=True)
+    if weights is not None and settings.weights != "macro":
+        _refuse_lost_weight(verdicts.subsets, weights, present)
     return Screened(
         judges=tuple(name for name, keep in zip(verdicts.judges, kept, strict=True) if keep),
         subsets=tuple(verdicts.subsets[s] for s in present),
@@ -81,6 +85,15 @@ def screen(verdicts: Verdicts, settings: Settings) -> Screened:
         unweighted=~wanted,
         gaps=wanted.sum() - scored.sum(axis=1),
     )
+
+
+def _refuse_lost_weight(subsets: tuple[str, ...], weights: Floats, present: Ints) -> None:
+    if len(lost := np.setdiff1d(np.flatnonzero(weights), present)):
+        raise InputError(
+            f"weights: no example of {listing(subsets[s] for s in lost)} has a score from every "
+            "judge, so the weighted score cannot be formed. Raise --min-coverage to exclude the "
+            "judges that lack it, or pass --missing zero."
+        )
 
 
 def zero_is_worst(verdicts: Verdicts, settings: Settings) -> bool:

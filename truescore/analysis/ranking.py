@@ -39,11 +39,11 @@ def rank_judges(board: Board) -> tuple[list[Standing], Pairs, Summary]:
     threshold = next_threshold(
         max(len(p), 1), int(decided.sum()), settings.alpha, settings.correction
     )
-    n0 = compared.effective_examples
-    detectable = power.detectable_gap(compared.se, n0, threshold, verdicts=verdicts)
-    growth = power.growth_needed(compared.gap, compared.se, n0, threshold, verdicts=verdicts)
-    # An undecided pair that the normal approximation calls resolved has too few units for it.
-    plannable = ~decided & (growth > 1)
+    evidence = compared.se, compared.effective_examples, compared.df
+    detectable = power.detectable_gap(*evidence, threshold, verdicts=verdicts)
+    growth = power.growth_needed(compared.gap, *evidence, threshold, verdicts=verdicts)
+    # Where the approximation calls an undecided gap detectable, it does not fit this pair.
+    plannable = ~decided & ~(np.abs(compared.gap) >= detectable) & ~(growth <= 1)
     pairs = Pairs(
         a=compared.a.tolist(),
         b=compared.b.tolist(),
@@ -54,7 +54,7 @@ def rank_judges(board: Board) -> tuple[list[Standing], Pairs, Summary]:
         p=p.tolist(),
         p_adjusted=adjusted.tolist(),
         distinguishable=decided.tolist(),
-        detectable_gap=optional(np.where(~decided & ~(growth <= 1), detectable, np.nan)),
+        detectable_gap=optional(np.where(plannable, detectable, np.nan)),
         examples_needed=optional(np.where(plannable, np.ceil(growth * examples), np.nan)),
     )
 

@@ -18,7 +18,7 @@ from truescore.stats.pairs import Tested, compare_all
 
 EXPLORED_JUDGES = 20
 _MOST_EXPLORED_SUBSETS = 200
-_CLOSE_TO_CHANCE = 0.1
+_CLOSE_TO_CHANCE = 0.2  # as a share of the chance level
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class BySubset(Tested):
     low: Floats
     high: Floats
     effective_examples: Floats
+    df: Floats
 
 
 def compare_by_subset(board: Board, judges: list[int]) -> BySubset:
@@ -84,7 +85,11 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
 
     threshold = next_threshold(len(lead), int(decided.sum()), settings.alpha, settings.correction)
     detectable = power.detectable_gap(
-        table.se[0], table.effective_examples[0], threshold, verdicts=board.verdicts.are_verdicts
+        table.se[0],
+        table.effective_examples[0],
+        table.df[0],
+        threshold,
+        verdicts=board.verdicts.are_verdicts,
     )
     differing = np.bincount(board.screened.subset, board.scores[a] != board.scores[b])
     by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
@@ -138,5 +143,5 @@ def _families_by_prefix(subsets: tuple[str, ...]) -> dict[str, list[str]]:
 
 def _near_chance(board: Board, judges: list[int], chance: float) -> list[tuple[int, int]]:
     means = group_means(board.scores[judges], board.screened.subset)
-    close = np.argwhere(np.abs(means - chance) <= _CLOSE_TO_CHANCE + 1e-12)
+    close = np.argwhere(np.abs(means - chance) <= _CLOSE_TO_CHANCE * abs(chance) + 1e-12)
     return [(judges[row], int(subset)) for row, subset in close]

@@ -100,6 +100,7 @@ class Breach(Record):
     kind: Literal[
         "negative_noise",
         "negative_common_mode",
+        "backwards",
         "weak_slope",
         "off_scale",
         "unlike_candidates",

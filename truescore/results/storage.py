@@ -26,7 +26,7 @@ def dump_results(results: Results) -> bytes:
 
 
 def load_results(path: Path) -> Results:
-    mend = "Restore it, or delete it so that it is computed again."
+    mend = "Restore it, or move it away so that it is computed again."
     try:
         document = from_json(path.read_bytes())
         version = document["format_version"]

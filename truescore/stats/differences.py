@@ -28,7 +28,10 @@ class Differences:
 def pair_differences(scores: Floats, design: Design) -> Iterator[Differences]:
     """All pairs a < b of the rows of (J, n) scores, in batches that bound memory."""
     levels = _few_levels(scores)
-    gaps, gap_of = np.unique(np.round(levels[:, None] - levels, 13), return_inverse=True)
+    # Differences that only rounding tells apart are one; a power of two rescales exactly.
+    size = 2.0 ** np.frexp(np.abs(levels).max(initial=1e-300) / 2)[1]
+    gaps, gap_of = np.unique(np.round((levels[:, None] - levels) / size, 13), return_inverse=True)
+    gaps *= size
     alone = np.bincount(design.unit)[design.unit] == 1
     members = (np.flatnonzero(alone & (design.stratum == s)) for s in np.unique(design.stratum))
     groups = [group for group in members if len(group) > len(gaps)] if len(levels) else []

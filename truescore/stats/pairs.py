@@ -36,6 +36,7 @@ class Comparisons(Tested):
     low: Floats
     high: Floats
     effective_examples: Floats
+    df: float
     level: float
 
 
@@ -84,7 +85,7 @@ def compare_all(
             if verdicts
             else intervals.t_interval(gap, se, t)
         )
-    return Comparisons(p_bootstrap, p_sign_flip, a, b, gap, se, low, high, n0, 1 - alpha)
+    return Comparisons(p_bootstrap, p_sign_flip, a, b, gap, se, low, high, n0, design.df, 1 - alpha)
 
 
 def _example_squares(scores: Floats, design: Design, a: Ints, b: Ints) -> Floats:

@@ -1,31 +1,41 @@
-"""Planning figures: what gap could have been seen, and what it would take to see this one."""
+"""Planning figures: what gap could have been seen, and what it would take to see this one.
+
+`threshold` is the raw p-value to reach, and `df + 1` stands for the number of units.
+"""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from truescore.arrays import Floats
 
 POWER = 0.8
 
 
-def detectable_gap(se: Floats, n0: Floats, threshold: float, *, verdicts: bool) -> Floats:
-    """The smallest gap that reaches the p-value `threshold` with 80% power; NaN if unknown."""
-    z = _z_needed(threshold)
-    if verdicts:
-        # A gap of g needs disagreement on a share g at least, however little was observed.
-        return np.maximum(z * se, z * z / n0)
-    return np.where(se > 0, z * se, np.nan)
+def detectable_gap(
+    se: Floats, n0: Floats, df: Floats | float, threshold: float, *, verdicts: bool
+) -> Floats:
+    """The smallest gap found with 80% power; NaN if there are too few units to tell."""
+    k = stdtrit(df, POWER) - stdtrit(df, threshold / 2)
+    # A gap of g in verdicts needs disagreement on a share g at least, however little was seen.
+    gap = np.maximum(k * se, k * k / n0) if verdicts else np.where(se > 0, k * se, np.nan)
+    return np.where(df + 1 >= _fewest_units(threshold), gap, np.nan)
 
 
 def growth_needed(
-    gap: Floats, se: Floats, n0: Floats, threshold: float, *, verdicts: bool
+    gap: Floats, se: Floats, n0: Floats, df: float, threshold: float, *, verdicts: bool
 ) -> Floats:
     """How many times more data would give the observed gap 80% power; NaN at a gap of zero."""
-    z = _z_needed(threshold)
+    critical = -ndtri(threshold / 2)
+    k = ndtri(POWER) + critical
     size = np.where(gap != 0, np.abs(gap), np.nan)
-    growth = (z * np.where(se > 0, se, np.nan) / size) ** 2
-    return np.asarray(np.fmax(growth, z * z / (n0 * size)) if verdicts else growth)
+    growth = (k * np.where(se > 0, se, np.nan) / size) ** 2
+    if verdicts:
+        growth = np.fmax(growth, k * k / (n0 * size))
+    # The added units pay for estimating the variance.
+    units = np.maximum(growth * (df + 1) + critical**2 / 2, _fewest_units(threshold))
+    return np.asarray(units / (df + 1))
 
 
-def _z_needed(threshold: float) -> float:
-    return float(ndtri(POWER) - ndtri(threshold / 2))
+def _fewest_units(threshold: float) -> float:
+    """G units have 2^G patterns of signs. The formulas need ten a side to reach the threshold."""
+    return float(1 + np.log2(10 / threshold))

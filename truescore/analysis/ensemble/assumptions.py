@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truescore.analysis.ensemble.calibration import panel_slope
+from truescore.analysis.ensemble.calibration import clearly_positive, panel_slope
 from truescore.analysis.ensemble.sample import Sample
 from truescore.candidates import Candidates
 from truescore.results.ensemble import BestOfK, Breach, Geometry, Judge, TailPoint
@@ -45,22 +45,8 @@ def breaches_of_fit(
     if (common := found.common_mode.value or 0) < 0:
         yield Breach(kind="negative_common_mode", value=common)
 
-    slopes = {judge.name: judge.slope.value or 0.0 for judge in judges if not judge.dropped}
-    for name, slope in slopes.items():
-        # A calibrated judge may have any scale, so its weakness shows in its error instead.
-        if uncalibrated is not None and slope < _WEAK_SLOPE * max(*slopes.values(), 0.0):
-            yield Breach(kind="weak_slope", name=name, value=slope)
-    if uncalibrated is None:
-        errors = {judge.name: judge.error_variance or 0.0 for judge in judges if not judge.dropped}
-        usual = float(np.median(list(errors.values())))
-        for name, error in errors.items():
-            if 0 < usual < _WEAK_SLOPE * error and slopes[name] < np.median(list(slopes.values())):
-                yield Breach(kind="weak_slope", name=name, value=slopes[name])
-    else:
-        whole = panel_slope(uncalibrated)
-        value, low, high = whole.value or 0.0, whole.low or 0.0, whole.high or 0.0
-        if abs(value - 1) > _OFF_SCALE and not low <= 1 <= high:
-            yield Breach(kind="off_scale", value=value)
+    kept = [judge for judge in judges if not judge.dropped]
+    yield from _breaches_of_scale(kept, uncalibrated) if uncalibrated else _noisy_inversions(kept)
 
     if any(point.rejects for point in tail):
         yield Breach(kind="heavy_tail")
@@ -68,3 +54,27 @@ def breaches_of_fit(
         if row.excess_bound is not None and (row.excess.low or 0) > row.excess_bound:
             yield Breach(kind="bound_exceeded", value=row.k)
             break
+
+
+def _breaches_of_scale(judges: list[Judge], sample: Sample) -> Iterator[Breach]:
+    """For judges that were taken to be on the anchors' scale."""
+    steepest = max(judge.slope.value or 0.0 for judge in judges)
+    for judge in judges:
+        slope = judge.slope.value or 0.0
+        if (judge.slope.high or 0) < 0:
+            yield Breach(kind="backwards", name=judge.name, value=slope)
+        elif slope < _WEAK_SLOPE * steepest or not clearly_positive(judge.slope):
+            yield Breach(kind="weak_slope", name=judge.name, value=slope)
+    whole = panel_slope(sample)
+    value, low, high = whole.value or 0.0, whole.low or 0.0, whole.high or 0.0
+    if low > 0 and abs(value - 1) > _OFF_SCALE and not low <= 1 <= high:
+        yield Breach(kind="off_scale", value=value)
+
+
+def _noisy_inversions(judges: list[Judge]) -> Iterator[Breach]:
+    """A calibrated judge may have any scale, so a weak slope shows in its error instead."""
+    errors = np.array([judge.error_variance or 0.0 for judge in judges])
+    slopes = np.array([judge.slope.value or 0.0 for judge in judges])
+    for judge, error, slope in zip(judges, errors, slopes, strict=True):
+        if 0 < np.median(errors) < _WEAK_SLOPE * error and slope < np.median(slopes):
+            yield Breach(kind="weak_slope", name=judge.name, value=slope)
