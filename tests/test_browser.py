@@ -152,7 +152,8 @@ def test_the_explorers_breakdown_is_the_analysis_of_that_pair(visit):
 
 
 def mixed(page):
-    return [row.split("\t") for row in page.locator("#mixer tbody tr").all_inner_texts()]
+    rows = page.locator("#mixer tbody tr").all()
+    return [row.locator("th, td").all_text_contents() for row in rows]
 
 
 def test_the_mixer_agrees_with_official_weights(visit):

@@ -98,10 +98,10 @@ def test_checkpoints_of_one_model_stay_apart(rerun):
         if '"model_name"' not in text:
             return text
         summary = json.loads(text)
-        summary["config"]["model_args"] = "pretrained=mock/shaky,revision=step9"
+        summary["config"]["model_args"] = "pretrained=mock/shaky,peft=/some/where/step9"
         return json.dumps(summary)
 
-    assert rerun(checkpoint).judges == ("mock/shaky", "mock/shaky (revision=step9)", "mock/steady")
+    assert rerun(checkpoint).judges == ("mock/shaky", "mock/shaky (peft=step9)", "mock/steady")
 
 
 def test_other_documents_under_the_same_ids_are_refused(rerun):

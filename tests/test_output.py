@@ -195,3 +195,12 @@ def test_progress_shows_on_a_terminal_only():
     subprocess.run([sys.executable, "-c", work], stderr=theirs, env=os.environ | {"TERM": "xterm"})
     assert b"Counting" in os.read(ours, 9999)
     assert subprocess.run([sys.executable, "-c", work], capture_output=True).stderr == b""
+
+
+def test_a_report_can_be_written_into_its_own_data_folder_twice(cli, tmp_path):
+    shutil.copy(EXAMPLE, tmp_path)
+    assert cli("report", tmp_path, "-o", tmp_path).status == 0
+    first = tree(tmp_path)
+    assert cli("report", tmp_path, "-o", tmp_path).status == 0
+    assert tree(tmp_path) == first
+    assert first[EXAMPLE.name] == EXAMPLE.read_bytes()

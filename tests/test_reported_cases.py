@@ -186,3 +186,39 @@ def test_ordinary_data_gets_no_caution():
 def test_bad_options_name_the_mend(options, message):
     with pytest.raises(InputError, match=message):
         truescore.analyse(wide(coin_flips([0.8, 0.7], 30)), **options)
+
+
+def test_a_weighted_subset_cannot_vanish():
+    scores = coin_flips([0.8, 0.7], 100)
+    scores[0, :5] = np.nan
+    with pytest.raises(InputError, match="no example of 'small' has a score from every judge"):
+        analyse(
+            wide(scores, subset=["small"] * 5 + ["large"] * 95), weights={"small": 8, "large": 1}
+        )
+
+
+def test_counting_gaps_as_zero_does_not_hide_ids_that_never_match():
+    with pytest.raises(InputError, match="0 shared examples"):
+        analyse(wide([[1, 1, np.nan, np.nan], [np.nan, np.nan, 1, 0]]), missing="zero")
+
+
+def test_the_scale_of_ratings_changes_no_verdict():
+    ratings = np.random.default_rng(0).integers([[2], [1]], 6, (2, 200))
+    assert analyse(wide(ratings * 1e-15)).pairs.p == pytest.approx(
+        analyse(wide(ratings)).pairs.p, rel=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("w.csv", ",subset,weight,note\n0,first,3,a\n1,second,1,b\n"),
+        ("w.json", '[{"subset": "first", "weight": 3}, {"subset": "second", "weight": 1}]'),
+        ("w.json", '{"second": 0.25, "first": 0.75}'),
+        ("w.toml", "[weights]\nfirst = 3\nsecond = 1\n"),
+    ],
+)
+def test_files_of_weights(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+    results = analyse(subsets_of((9, 10), (45, 90)), weights=tmp_path / name)
+    assert results.leaderboard[0].score == pytest.approx(0.8)

@@ -44,6 +44,16 @@ def test_init_writes_a_study_that_builds_and_is_never_overwritten(project):
     assert load_study(STUDY.parent).credits.title == "A title that states the finding"
 
 
+def test_init_writes_weights_out_and_keeps_clear_of_data(project):
+    Path("w.csv").write_text("subset,weight\nchat,2\n")
+    run = project("init", "data.csv", "--weights", "w.csv", "-o", "studies/two")
+    assert "truescore build studies -o site" in run.err
+    Path("w.csv").unlink()
+    assert load_study(Path("studies/two")).options[1].weights == {"chat": 2}
+    Path("results.json").write_text("[]")
+    assert project("init", "data.csv", "-o", ".").status == 2
+
+
 def test_results_are_reused_until_data_settings_or_software_change(project):
     assert "mine: computed" in project("build").err
     first = tree("site")
@@ -66,7 +76,8 @@ def test_a_site_builds_where_its_data_is_private(project):
     project("build")
     first = tree("site")
     Path("data.csv").unlink()
-    assert project("build", "--strict").status == 0
+    run = project("build", "--strict")
+    assert (run.status, "the data was not found" in run.err) == (0, True)
     assert tree("site") == first
     assert project("verify").status == 1
     edit(STUDY, "sign-flip", "guarded")

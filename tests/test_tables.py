@@ -41,6 +41,10 @@ def saved_dataset(table, path):
 
 FORMATS = {
     "a.csv": lambda t, p: t.to_csv(p, index=False),
+    "twice.csv": lambda t, p: t.reset_index(names="Unnamed: 0").to_csv(p),
+    "titled.csv": lambda t, p: p.write_text("Dataset,made up\n" + t.to_csv(index=False), "utf-8"),
+    "prose.csv": lambda t, p: t.assign(note='two\n"lines", here').to_csv(p, index=False),
+    "nested.parquet": lambda t, p: t.assign(messages=[[{"role": "user"}]] * len(t)).to_parquet(p),
     "indexed.csv": lambda t, p: t.to_csv(p),
     "a.csv.gz": lambda t, p: t.to_csv(p, index=False),
     "a.TSV": lambda t, p: t.to_csv(p, sep="\t", index=False),
@@ -79,6 +83,34 @@ def test_one_file_a_judge_and_several_files_at_once(tmp_path):
         rows.drop(columns="judge").to_parquet(tmp_path / ".runs" / judge / "scores.parquet")
     assert read(tmp_path).digest == read(tmp_path / ".runs").digest == CLEAN
     assert read(tmp_path / "NA.csv", WIDE.drop(columns="NA")).digest == CLEAN
+
+
+def test_a_tree_of_judges_and_subsets_needs_telling_which_is_which(tmp_path):
+    for (judge, subset), rows in LONG.groupby(["judge", "subset"]):
+        (tmp_path / judge).mkdir(exist_ok=True)
+        rows[["example", "score"]].to_csv(tmp_path / judge / f"{subset}.csv", index=False)
+    with pytest.raises(InputError, match="Pass --judge folder --subset file"):
+        read(tmp_path)
+    assert read(tmp_path, judge="folder", subset="file").digest == CLEAN
+
+
+def test_prompts_pair_examples_before_row_numbers_do(tmp_path):
+    table = pd.DataFrame({"prompt": list("wxyz"), "score": [1, 1, 0, 0]})
+    for name, rows in (("a", table), ("b", table[::-1])):
+        rows.assign(index=range(4)).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert read(tmp_path).scores.tolist() == [[1, 1, 0, 0]] * 2
+    assert any("paired by their index" in n for n in read(tmp_path, example="index").origin.notes)
+
+
+def test_a_column_derived_from_the_others_is_questioned():
+    notes = read(wide([*SCORES, SCORES.mean(axis=0).round(2)])).origin.notes
+    assert "'sim-003' is the mean of the other columns; is it really a judge?" in notes
+
+
+def test_frames_with_any_index_and_things_that_are_not_frames():
+    assert read(LONG.set_index([LONG.index, LONG.index])).digest == CLEAN
+    with pytest.raises(InputError, match="cannot be a dict"):
+        read({"a": [1, 0]})
 
 
 def typed(table, rng):
@@ -147,6 +179,7 @@ def test_totals_and_prose_are_not_judges_or_examples():
 
 
 HEADER = "judge,example,score\n"
+NINE_ROWS = "id,a,b\n" + "".join(f"q{i},{i % 2},1\n" for i in range(9))
 BAD_FILES = [
     ("a.csv", "", "a.csv: the file is empty"),
     ("a.csv", HEADER, "no rows of data"),
@@ -165,12 +198,17 @@ BAD_FILES = [
     ("a.csv", "judge,maths,code\na,0.7,0.8\n", "averages alone cannot be tested"),
     ("a.csv", "judge,score\na,1\n", "Name it with --example"),
     ("a.csv", "example,a,a\n1,1,0\n", "two columns are named 'a'"),
-    ("a.csv", "example,a,b,tokens\n1,1,0,312\n", "column 'tokens': 312 is outside 0 to 1"),
+    ("a.csv", "example,a,b,size\n1,1,0,312\n", "column 'size': 312 is outside 0 to 1"),
     ("a.csv", "1,0,1\n0,1,1\n1,1,0\n", "named '1'|no header"),
     ("a.csv", "judge,id,cluster,score\na,1,x,1\nb,1,y,0\n", "Give each example one cluster"),
     ("a.csv", (HEADER + "é,1,1\n").encode("cp1252"), "not UTF-8"),
     ("a.csv", HEADER.encode("utf-16"), "not UTF-8"),
     ("a.csv", bytes(range(256)), "binary"),
+    ("a.tsv", 'id\ta\tnote\n1\t1\t"unsure\n2\t0\tx\n', "line 2: a quotation mark opens"),
+    ("a.tsv", 'id\ta\tnote\n1\t1\t"a\n2\t0\t"b" c\n3\t1\t\n', "line 2: a quotation mark"),
+    ("a.csv", NINE_ROWS + "How many right,4,9\n", "line 11: this row holds the sums or means"),
+    ("a.csv", NINE_ROWS + "Quote,0.44,1\n", "line 11: this row holds the sums or means"),
+    ("a.csv", "id,a,#\n" + "".join(f"q{i},3,{i}\n" for i in range(9)), "'#' counts the rows"),
     ("a.csv.gz", gzip.compress(HEADER.encode() * 99)[:-9], "cut short"),
     ("a.json", '[{"judge": "a", ', "line 1, column .*: not valid JSON"),
     ("a.json", "[" * 100_000, "too deep"),

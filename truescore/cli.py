@@ -1,5 +1,6 @@
 """The `truescore` command. Each command imports what it needs, so that --help is instant."""
 
+import shlex
 import signal
 import sys
 from pathlib import Path
@@ -111,10 +112,10 @@ def _leaderboard(
         return
     _tell(results)
     write_study(out, data, options, results)
-    notice(
-        f"Wrote study.toml and article.md in {out}. Edit them, then run:\n"
-        f"  truescore build {out} -o site"
-    )
+    # Building one study alone would drop its neighbours from the site.
+    studies = out.parent if len(list(out.parent.glob("*/study.toml"))) > 1 else out
+    notice(f"Wrote study.toml and article.md in {out}. Edit them, then run:")
+    notice(f"  truescore build {shlex.quote(str(studies))} -o site")
 
 
 app.command("report", help="Write one article from result files.")(_leaderboard)

@@ -41,7 +41,9 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
         if saved is None and isinstance(error, DataAbsentError):
             raise
         if isinstance(error, DataAbsentError) and not refresh:
-            return Outcome(saved)  # private data: this is what saved results are for
+            # Private data is what saved results are for, but a mistyped path looks the same.
+            notice(f"{study.name}: the data was not found, so the saved results are unchecked.")
+            return Outcome(saved)
         return Outcome(saved, failure=str(error))
     return Outcome(results, computed=results is not saved)
 

@@ -19,10 +19,10 @@ FILES = ("study.toml", "article.md")
 
 
 def refuse_existing(folder: Path) -> None:
-    for name in FILES:
+    for name in (*FILES, "results.json"):
         if (folder / name).exists():
             raise InputError(
-                f"{folder / name}: it exists already. Edit it, or give -o another folder."
+                f"{folder / name}: a study needs this name, and it is taken. Give another -o."
             )
 
 
@@ -30,9 +30,8 @@ def write_study(
     folder: Path, sources: Sequence[str], options: Mapping[str, object], results: LeaderboardResults
 ) -> None:
     """`options` are those that the author gave; the rest are written as comments."""
-    given = dict(options)
-    if isinstance(results.settings.weights, dict):
-        given["weights"] = _relative(str(given["weights"]), folder)
+    # Weights are written out, so that the study builds where their file is absent.
+    given = {**options, **({"weights": results.settings.weights} if "weights" in options else {})}
 
     def setting(key: str, example: object) -> str:
         return f"{key} = {_toml(given[key])}" if key in given else f"# {key} = {_toml(example)}"
@@ -65,4 +64,6 @@ def _relative(path: str, folder: Path) -> str:
 
 def _toml(value: object) -> str:
     """For strings, numbers, booleans and lists of them, JSON is TOML."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_toml(key)} = {_toml(v)}" for key, v in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)

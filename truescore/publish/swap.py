@@ -1,7 +1,6 @@
 """Put a finished build in place: all of it or none, and never over someone else's file."""
 
 import hashlib
-import json
 import os
 import shutil
 import tempfile
@@ -10,22 +9,21 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from truescore.errors import InputError
+from truescore.manifest import MANIFEST, dump_manifest, read_manifest
 from truescore.progress import notice
-from truescore.readers.addresses import OUTPUT_MARK
 
 
 def swap_in(files: Mapping[str, bytes], target: Path) -> None:
     """The manifest lists what truescore wrote; only those files are ever replaced or removed."""
     if target.exists() and not target.is_dir():
         raise InputError(f"{target}: this is a file. Give -o a folder.")
-    written = _read_manifest(target)
-    digests = {name: _digest(content) for name, content in sorted(files.items())}
-    files = {**files, OUTPUT_MARK: json.dumps({"files": digests}, indent=0).encode() + b"\n"}
+    written = read_manifest(target)
+    files = {**files, MANIFEST: dump_manifest({name: _digest(files[name]) for name in files})}
     present = {name: _digest_on_disk(target, name) for name in {*written, *files}}
 
     changed = {name: files[name] for name in files if present[name] != _digest(files[name])}
     stale = [name for name in written if name not in files and present[name] == written[name]]
-    for name in [name for name in changed if present[name] and name != OUTPUT_MARK]:
+    for name in [name for name in changed if present[name] and name != MANIFEST]:
         if name not in written:
             raise InputError(
                 f"{target / name}: truescore did not write this file, and will not replace it. "
@@ -50,6 +48,9 @@ def swap_in(files: Mapping[str, bytes], target: Path) -> None:
             _exchange(list(changed), stale, new, old, target)
         else:
             new.rename(target)
+    for name in stale:
+        if name.endswith("/index.html"):
+            notice(f"Removed the page {name}, which this build does not include.")
 
 
 def _exchange(changed: list[str], stale: list[str], new: Path, old: Path, target: Path) -> None:
@@ -94,20 +95,3 @@ def _digest_on_disk(target: Path, name: str) -> str | None:
             f"{name}. Move it, or give -o another folder."
         )
     return _digest(path.read_bytes()) if path.exists() else None
-
-
-def _read_manifest(target: Path) -> dict[str, str]:
-    path = target / OUTPUT_MARK
-    if not path.exists():
-        return {}
-    try:
-        listed = json.loads(path.read_bytes())["files"].items()
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(
-            f"{path}: the list of files that truescore wrote is damaged. Restore it, or build "
-            "into an empty folder."
-        ) from None
-    root = target.resolve()
-    return {
-        name: digest for name, digest in listed if (target / name).resolve().is_relative_to(root)
-    }

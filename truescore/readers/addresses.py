@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-OUTPUT_MARK = ".truescore.json"  # in every folder that truescore writes
-
 
 def is_remote(source: object) -> bool:
     return isinstance(source, str) and source.startswith(("hf://", "http://", "https://"))

@@ -11,6 +11,7 @@ from truescore.arrays import Floats, Ints
 from truescore.errors import InputError, listing
 from truescore.readers import limits
 from truescore.readers.long_table import LongTable
+from truescore.readers.scores import is_verdict
 from truescore.readers.sheet import Labels
 from truescore.settings import Reading
 from truescore.verdicts import Origin, Verdicts
@@ -36,7 +37,7 @@ def align(table: LongTable, origin: Origin, reading: Reading) -> Verdicts:
     rows = np.bincount(cell, minlength=shape[0] * shape[1])
     most_repeats = int(rows.max())
     scored, tie = ~np.isnan(score), score == 0.5
-    are_verdicts = bool(np.all((score == 0) | (score == 1) | tie | ~scored))
+    are_verdicts = bool(is_verdict(score).all())
     tie &= are_verdicts and table.halves_are_ties
     tie_rates = np.bincount(table.judge.codes[tie], minlength=shape[0]) / np.maximum(
         np.bincount(table.judge.codes[scored], minlength=shape[0]), 1
@@ -101,7 +102,8 @@ def _order_of_repeats(table: LongTable, cell: Ints) -> Ints:
             f"{table.place(second)}: {table.judge[second]!r} has a second score for example "
             f"{table.example[second]!r} of subset {table.subset[second]!r}; the first is at "
             f"{table.place(first)}. Remove one, or name the column that tells them apart with "
-            "--repeat (several tries), --subset (ids that restart) or --judge."
+            "--repeat (several tries), --subset (ids that restart) or --judge. If a column was "
+            "misread, name the right one with --example or --score, or --ignore it."
         )
     return order
 

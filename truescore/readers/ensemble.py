@@ -15,6 +15,7 @@ from truescore.readers.align import merge_spellings
 from truescore.readers.scores import read_scores
 from truescore.readers.sheet import Expected, Labels, Sheet, simplified
 from truescore.readers.sources import Source, locate
+from truescore.readers.strays import derived_columns, is_summary
 from truescore.readers.tables import load_sheet
 from truescore.settings import CandidateReading
 
@@ -60,6 +61,8 @@ def read_candidates(sources: Sequence[Source], reading: CandidateReading) -> Can
             notes.append(
                 f"Column {column!r} is blank for {blanks:,} of {len(values):,} candidates."
             )
+
+    notes += derived_columns(judges, values[:, : len(judges)].T)
 
     complete = ~np.isnan(values).any(axis=1)
     kept = complete & (np.bincount(prompt.codes, complete)[prompt.codes] >= 2)
@@ -129,6 +132,9 @@ def _anchor_columns(sheet: Sheet, reading: CandidateReading) -> list[str]:
 
 def _judge_columns(sheet: Sheet, pattern: str, taken: set[str | None]) -> list[str]:
     judges = sorted(c for c in sheet.columns if c and c not in taken and _matches(c, pattern))
+    # judge_mean is derived from the panel, and judge_id is no score.
+    plain = {column: simplified(column).removeprefix("judge_") for column in judges}
+    judges = [c for c in judges if c == pattern or not (is_summary(plain[c]) or plain[c] == "id")]
     if not judges:
         raise InputError(
             f"{sheet.source}: no column matches {pattern!r} among {listing(sheet.columns)}. "

@@ -5,8 +5,9 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def read_delimited(path: Path, expected: Expected) -> Sheet:
         opening = text.read(2**21)
         separator = max(_SEPARATORS, key=lambda each: _fit(opening, each, expected))
         text.seek(0)
-        return _from_rows(str(path), _text_rows(text, separator), lines, expected, "line")
+        return _from_rows(str(path), _text_rows(text, separator, path), lines, expected, "line")
 
 
 def read_workbook(path: Path, expected: Expected) -> Sheet:
@@ -74,10 +75,22 @@ def _choose_sheet(path: Path, openings: dict[str, list[Row]], expected: Expected
     return choices[0]
 
 
-def _text_rows(text: Iterable[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+def _text_rows(text: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
+    """With a `path`, a quote that is never properly closed is refused: it would swallow rows."""
+    to_parse, as_typed = tee(text)
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    reader = csv.reader(to_parse, **dialect)
     start = 1
     for row in reader:
+        lines = list(islice(as_typed, reader.line_num + 1 - start))
+        if path and len(lines) > 1:
+            try:
+                next(csv.reader(lines, strict=True, **dialect))
+            except csv.Error:
+                raise InputError(
+                    f"{path}, line {start}: a quotation mark opens here and is not closed where "
+                    "its cell ends. Remove it; or the file may be cut short."
+                ) from None
         if any(map(str.strip, row)):
             yield start, row
         start = reader.line_num + 1
@@ -108,7 +121,9 @@ def _header_position(opening: list[Row], expected: Expected) -> int:
     wide = [at for at, (_, row) in enumerate(opening) if _filled(row) >= max(2, usual - 1)]
     if not wide:
         return 0
-    best = max(wide, key=lambda at: _known(opening[at][1], expected))
+    known = {at: _known(opening[at][1], expected) for at in wide}
+    # A line such as "Dataset,MMLU" names a usual column too, but has only two cells.
+    best = max(wide, key=lambda at: (known[at], known[at] and _filled(opening[at][1]) > 2))
     # Below a row of numbers, a known name is only a value that happens to be spelt like one.
     numbers_above = sum(
         cell.strip().replace(".", "").replace(",", "").isdigit()
@@ -116,7 +131,7 @@ def _header_position(opening: list[Row], expected: Expected) -> int:
         if at < best
         for cell in opening[at][1]
     )
-    return wide[0] if numbers_above > 1 and _known(opening[best][1], expected) < 2 else best
+    return wide[0] if numbers_above > 1 and known[best] < 2 else best
 
 
 def _from_rows(

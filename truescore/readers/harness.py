@@ -13,7 +13,12 @@ from truescore.readers.long_table import LongTable
 from truescore.readers.sheet import Labels
 
 Scores = list[tuple[str, str, float]]  # example, repeat, value (NaN if it has none)
-_PRIVATE = re.compile(r"(^|_)(key|token|secret|password|url|headers)$", re.IGNORECASE)
+# Names are published, so secrets and the folders above a checkpoint's own stay out of them.
+# Options for the connection change no score, and make no new system.
+_PRIVATE = re.compile(
+    r"(^|_)(key|token|secret|password|url|headers|connections|retries|timeout)$", re.IGNORECASE
+)
+_FOLDERS = re.compile(r"^/.*/(?=[^/]+/?$)")
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,9 @@ def _told_apart(runs: list[Run]) -> list[Run]:
 
 def _renamed(run: Run, role: str, keys: set[str]) -> Run:
     options = getattr(run, f"{role}_options")
-    suffix = ", ".join(f"{key}={options[key]}" for key in sorted(keys) if key in options)
+    suffix = ", ".join(
+        f"{key}={_FOLDERS.sub('', str(options[key]))}" for key in sorted(keys) if key in options
+    )
     name = f"{getattr(run, role)} ({suffix})" if suffix else getattr(run, role)
     return replace(run, task=name) if role == "task" else replace(run, system=name)
 

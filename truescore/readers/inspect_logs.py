@@ -79,6 +79,7 @@ def _run(path: Path, log: Any, samples: Iterable[Any], reductions: list[Any]) ->
         system_options={
             **(about.get("model_args") or {}),
             **(about.get("model_generate_config") or {}),
+            **((log.get("plan") or {}).get("config") or {}),
             **(about.get("solver_args") or {}),
             **({"solver": about["solver"]} if about.get("solver") else {}),
         },

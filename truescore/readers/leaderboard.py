@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from truescore.errors import InputError, listing
 from truescore.progress import progress
@@ -19,9 +20,10 @@ from truescore.readers import (
     roles,
 )
 from truescore.readers.align import align
-from truescore.readers.long_table import LongTable, concatenate
+from truescore.readers.long_table import ONE_JUDGE, LongTable, concatenate
 from truescore.readers.selection import select
 from truescore.readers.shapes import to_long_table
+from truescore.readers.sheet import Sheet
 from truescore.readers.sources import Located, Source, are_named_by_path, judge_names, locate
 from truescore.readers.tables import load_sheet
 from truescore.settings import Reading
@@ -75,9 +77,11 @@ def _long_tables(located: Located, reading: Reading, where: str) -> list[LongTab
     expected = roles.expected_table(reading)
     alone = len(found.tables) + len(located.frames) + len(tables) == 1
     for path in found.tables:
-        sheet = load_sheet(path, expected)
+        sheet = _with_path_columns(load_sheet(path, expected), path, reading)
         tables.append(to_long_table(sheet, reading, name=names[path], alone=alone))
         limits.check_scores(sum(len(table.score) for table in tables), where)
+    if tables and all(table.format == ONE_JUDGE for table in tables):
+        _refuse_grid(found.tables, where)
     for frame in located.frames:
         tables.append(
             to_long_table(load_sheet(frame, expected), reading, name="judge", alone=alone)
@@ -88,6 +92,27 @@ def _long_tables(located: Located, reading: Reading, where: str) -> list[LongTab
             "it. Run the harness again with --log_samples."
         )
     return tables
+
+
+def _with_path_columns(sheet: Sheet, path: Path, reading: Reading) -> Sheet:
+    """`--judge` and `--subset` may name the file or its folder in place of a column."""
+    parts = {"file": files.without_ending(path).name, "folder": path.absolute().parent.name}
+    added = {
+        key: pd.Series(value, range(len(sheet.numbers)), dtype="category")
+        for key, value in parts.items()
+        if key in (reading.judge, reading.subset)
+    }
+    return replace(sheet, columns=added | sheet.columns)
+
+
+def _refuse_grid(paths: list[Path], where: str) -> None:
+    """In MODEL/TASK.csv, the files are not judges, and nothing says which part is."""
+    folders, names = {path.parent for path in paths}, {path.name for path in paths}
+    if len(folders) > 1 and 1 < len(names) < len(paths):
+        raise InputError(
+            f"{where}: several folders hold files of the same names ({listing(sorted(names), 3)}), "
+            "so it is unclear which are judges. Pass --judge folder --subset file, or the reverse."
+        )
 
 
 def _sort_by_format(paths: list[Path], names: dict[Path, str], named: set[Path]) -> _Sorted:

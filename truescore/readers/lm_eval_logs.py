@@ -81,8 +81,9 @@ def read_samples(path: Path) -> list[Run]:
 
 def _summary(samples: Path, time: str) -> Any:
     found = sorted(
-        samples.parent.glob(f"*{time}.json") if time else samples.parent.glob("results*.json")
+        samples.parent.glob(f"*{time}.json*") if time else samples.parent.glob("results*.json*")
     )
+    found = [path for path in found if files.ending(path) == ".json"]
     if len(found) != 1:
         raise InputError(
             f"{samples}: the model's name is in results_{time}.json, which is not beside it. "
@@ -95,4 +96,9 @@ def _model_options(summary: Any) -> dict[str, object]:
     options = summary.get("config", {}).get("model_args") or {}
     if isinstance(options, str):
         options = dict(part.split("=", 1) for part in options.split(",") if "=" in part)
-    return dict(options)
+    prompting = {
+        "gen_kwargs": summary.get("config", {}).get("gen_kwargs"),
+        "chat_template": (summary.get("chat_template_sha") or "")[:6],
+        "system_instruction": (summary.get("system_instruction_sha") or "")[:6],
+    }
+    return dict(options) | {key: value for key, value in prompting.items() if value}

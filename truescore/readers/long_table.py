@@ -9,6 +9,7 @@ from truescore.arrays import Floats, Ints
 from truescore.readers.sheet import Labels
 
 ONLY_SUBSET = "all"
+ONE_JUDGE = "one table a judge"
 
 
 @dataclass(frozen=True)

@@ -41,11 +41,12 @@ def read_parquet(path: Path, expected: Expected) -> Sheet:
     content = files.unpacked(path)
     with files.expecting(path, "Parquet file"):
         about = pq.read_metadata(content)
-        names = about.schema.to_arrow_schema().names
-        expected.check_size(names, about.num_rows, str(path))
+        schema = about.schema.to_arrow_schema()
+        texts = [field.name for field in schema if field.type in ("string", "large_string")]
+        expected.check_size(schema.names, about.num_rows, str(path))
         groups = map(about.row_group, range(about.num_row_groups))
         limits.check_bytes(sum(group.total_byte_size for group in groups), str(path))
-        frame = pq.ParquetFile(content, read_dictionary=names).read().to_pandas(self_destruct=True)
+        frame = pq.ParquetFile(content, read_dictionary=texts).read().to_pandas(self_destruct=True)
     return from_frame(frame, str(path), expected)
 
 
@@ -82,7 +83,9 @@ def _holds_records(part: object) -> bool:
 def _by_columns(document: dict[str, Any]) -> pd.DataFrame | None:
     """The layouts of pandas and of `datasets` that are not lists of records."""
     if isinstance(document.get("columns"), list) and not _holds_records(document.get("data", [{}])):
-        return pd.DataFrame(document["data"], columns=document["columns"], dtype=object)
+        return pd.DataFrame(
+            document["data"], document.get("index"), document["columns"], dtype=object
+        )
     parts = list(document.values())
     lists = all(isinstance(part, list) and not _holds_records(part) for part in parts)
     if parts and (lists or all(isinstance(part, dict) for part in parts)):

@@ -12,8 +12,8 @@ _USUAL = {
     "judge": "model system judge_name judge_id model_name model_id system_name reward_model "
     "evaluator annotator rater | method generator",
     "example": "id example_id question_id item item_id sample sample_id doc_id prompt_id "
-    "instance_id problem_id task_id case_id test_id qid uid | idx index | question prompt "
-    "instruction",
+    "instance_id problem_id task_id case_id test_id qid uid "
+    "| question prompt instruction | idx index",
     "subset": "task category subject subset_name task_name domain "
     "| dataset benchmark section topic",
     "score": "correct is_correct verdict result results accuracy acc pass passed success outcome "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from truescore.arrays import Floats
+from truescore.arrays import Bools, Floats
 from truescore.errors import InputError
 from truescore.readers.sheet import Labels, Sheet
 
@@ -22,6 +22,11 @@ _NUMBER = re.compile(
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
 _LARGEST = 1e50  # fourth powers of scores must not overflow
+
+
+def is_verdict(scores: Floats) -> Bools:
+    """Which scores are 0, 1/2, 1 or blank."""
+    return np.asarray((scores == 0) | (scores == 1) | (scores == 0.5) | np.isnan(scores))
 
 
 def is_text(cells: "pd.Series") -> bool:

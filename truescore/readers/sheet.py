@@ -119,7 +119,8 @@ def make_sheet(
     named: dict[str, pd.Series] = {}
     for position, (title, cells) in enumerate(zip(header, columns, strict=True), 1):
         name = re.sub(r"^(Unnamed: \d+|__index_level_0__)$", "", clean(title))
-        if not name and Labels.of(cells).names == [""]:
+        old_index = not name and clean(title) and named  # left by saving a frame twice
+        if old_index or (not name and Labels.of(cells).names == [""]):
             continue
         if not name and named:
             raise InputError(f"{source}, column {position}: it has values but no name. Name it.")
@@ -131,7 +132,10 @@ def make_sheet(
 
 def from_frame(frame: pd.DataFrame, source: str, expected: Expected) -> Sheet:
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
-        titles = [name or "" for name in frame.index.names]
+        unnamed = (
+            [""] if frame.index.nlevels == 1 else [f"level_{n}" for n in range(frame.index.nlevels)]
+        )
+        titles = [name or spare for name, spare in zip(frame.index.names, unnamed, strict=True)]
         fresh = [title for title in titles if title not in frame.columns]
         frame = frame.rename_axis(titles).reset_index(level=fresh)
     expected.check_size([clean(name) for name in frame.columns], len(frame), source)

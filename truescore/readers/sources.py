@@ -9,15 +9,17 @@ import pandas as pd
 
 from truescore import rewardbench
 from truescore.errors import InputError, nearest
+from truescore.manifest import read_manifest
 from truescore.readers import download, files, hub, records
-from truescore.readers.addresses import OUTPUT_MARK, is_remote, source_name
+from truescore.readers.addresses import is_remote, source_name
 from truescore.readers.selection import matching
 from truescore.readers.sheet import clean
 from truescore.settings import FRAME
 from truescore.verdicts import Origin
 
 Source = str | os.PathLike[str] | pd.DataFrame
-_NOT_RESULTS = (".txt", ".tab")  # in a folder, these are more likely notes
+# In a folder, plain text is more likely a note, and a spreadsheet that cannot be read is refused.
+_LOOKED_FOR = {*files.ENDINGS, ".xls", ".ods"} - {".txt", ".tab"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ def locate(sources: Sequence[Source], include: Sequence[str] = ()) -> Located:
         if isinstance(source, pd.DataFrame):
             frames.append(source)
             here.add(FRAME)
+        elif not isinstance(source, str | os.PathLike):
+            raise InputError(
+                f"data cannot be a {type(source).__name__}. Give a path, an address or a DataFrame."
+            )
         elif not is_remote(source):
             path = Path(source).expanduser()
             paths += _local_files(path)
@@ -96,16 +102,20 @@ def _local_files(path: Path) -> list[Path]:
     )
 
 
-def _walk(folder: Path) -> list[Path]:
+def _walk(folder: Path, ours: frozenset[Path] = frozenset()) -> list[Path]:
+    """`ours` are files that truescore wrote, which are never data."""
     if records.is_saved_dataset(folder):
         return [folder]
+    ours |= {folder / name for name in read_manifest(folder)}
+    if (folder / "study.toml").exists():
+        ours |= {folder / "results.json"}
     found = []
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$")):
+        if entry.name.startswith((".", "~$")) or entry in ours:
             continue
         if entry.is_dir():
-            ours = (entry / OUTPUT_MARK).exists() or (entry / "study.toml").exists()
-            found += [] if ours or entry.is_symlink() else _walk(entry)
-        elif files.ending(entry) in files.ENDINGS and files.ending(entry) not in _NOT_RESULTS:
+            loops = folder.resolve().is_relative_to(entry.resolve())
+            found += [] if loops else _walk(entry, ours)
+        elif files.ending(entry) in _LOOKED_FOR:
             found.append(entry)
     return found
