@@ -122,6 +122,12 @@ def test_results_that_no_longer_match_are_not_shown(hub, build, tmp_path):
     assert (tmp_path / "studies/judges/results.json").exists()
 
 
+def test_a_judge_that_the_hub_lacks_does_not_stop_the_site(hub, build, tmp_path):
+    del hub.files["eval-set-scores/simulated/sim-4.json"]
+    assert build().status == 0
+    assert "no judge is named 'sim-4'" in Document(tmp_path / "site/index.html").text
+
+
 def test_a_branch_is_pinned_and_never_served_stale(hub):
     source = "hf://datasets/sim/results/eval-set-scores/simulated/sim-3.json"
     verdicts = truescore.read(source)

@@ -112,8 +112,11 @@ def test_a_mistake_is_named_and_the_site_stays(project, path, old, new, message)
 
 
 def test_verify_names_each_number_that_differs(project):
+    assert project("verify").status == 1
     project("build")
-    assert project("verify").status == 0
+    project("init", "data.csv", "-o", "studies/unbuilt")
+    run = project("verify")
+    assert (run.status, "unbuilt: skipped" in run.out) == (0, True)
     saved = json.loads(SAVED.read_bytes())
     saved["leaderboard"][2]["low"] += 0.001
     saved["pairs"]["p"][0] /= 2
@@ -163,7 +166,16 @@ def test_studies_stored_in_format_1_open_whole(path, cli, tmp_path):
     run = cli("build", tmp_path / "study", "-o", tmp_path / "site", "--strict")
     assert (run.status, "using the saved results" in run.err) == (0, True)
     stored = json.loads((path / "results.json").read_bytes())
-    assert json.loads(dump_results(load_results(path / "results.json"))) == stored
+    assert holds(json.loads(dump_results(load_results(path / "results.json"))), stored)
+
+
+def holds(opened, stored):
+    """Every stored value is still there; a later release may add fields."""
+    if isinstance(stored, dict):
+        return all(holds(opened[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*pair) for pair in zip(opened, stored, strict=True))
+    return opened == stored
 
 
 def test_the_site_builds_from_a_bare_checkout_with_sound_links(cli, tmp_path):

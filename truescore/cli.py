@@ -187,13 +187,13 @@ def verify(studies: Studies = Path("studies"), data: DataFolder = None) -> None:
 
     if data is not None and not data.is_dir():
         raise InputError(f"--data {data}: no such folder.")
-    passed = True
+    outcomes = set()
     for study in find_studies(studies):
         notice(f"Checking {study.name} ...")
         outcome = verify_study(study, data)
         print(f"{study.name}: " + "\n".join(outcome.lines), flush=True)
-        passed &= outcome.passed
-    if not passed:
+        outcomes.add(outcome.passed)
+    if outcomes - {None} != {True}:  # checking nothing is no pass
         raise typer.Exit(1)
 
 

@@ -21,17 +21,13 @@ _NOT_COMPARED = {"software": True, "provenance": {"files", "remote", "notes", "f
 
 @dataclass(frozen=True)
 class Verification:
-    passed: bool
+    passed: bool | None  # None if there was nothing to check
     lines: list[str]
 
 
 def verify_study(study: Study, data: Path | None) -> Verification:
-    if not study.outline.save_results:
-        return Verification(
-            True, ["skipped: it keeps no saved results, so every build computes it."]
-        )
-    if not study.saved.exists():
-        return Verification(False, ["not verified: it has no saved results. Build it first."])
+    if not study.outline.save_results or not study.saved.exists():
+        return Verification(None, ["skipped: it has no saved results to check."])
     saved = load_results(study.saved)
     try:
         fresh = compute(study, local_copy(study, data))

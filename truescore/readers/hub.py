@@ -48,7 +48,10 @@ def fetch_files(source: str, include: Sequence[str]) -> tuple[list[Path], Addres
     results = [name for name in names if rewardbench.RESULTS_FOLDER in PurePosixPath(name).parts]
     if results:
         names = [name for name in results if name.endswith(".json")]
-        names = select({name: files.judge_name(Path(name)) for name in names}, include, source)
+        try:
+            names = select({name: files.judge_name(Path(name)) for name in names}, include, source)
+        except InputError as error:  # like a 404, this must not stop the rest of a site
+            raise DownloadError(str(error)) from None
     elif address.path:
         names = [name for name in names if files.ending(Path(name)) in files.ENDINGS]
     else:
