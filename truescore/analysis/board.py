@@ -7,6 +7,7 @@ import numpy as np
 
 from truescore.arrays import Floats, Ints
 from truescore.errors import InputError, nearest
+from truescore.names import matching
 from truescore.progress import progress
 from truescore.screening import Screened, screen
 from truescore.settings import Settings
@@ -59,7 +60,7 @@ class Board:
     def position(self, name: str) -> int:
         """Of the judge with this name, or with this last part of a name."""
         names = self.verdicts.judges
-        matches = [name] if name in names else [n for n in names if n.endswith(f"/{name}")]
+        matches = matching(name, names)
         if len(matches) != 1:
             raise InputError(f"--pair: no single judge is named {name!r}. {nearest(name, names)}")
         if matches[0] not in self.judges:

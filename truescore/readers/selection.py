@@ -4,14 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from truescore.errors import InputError, listing, nearest
+from truescore.names import matching
 
 Key = TypeVar("Key")
-
-
-def matching(wanted: str, judges: Sequence[str]) -> list[str]:
-    """By the whole name, or else the whole of its last part: `m` never matches `m_ref_free`."""
-    exact = [judge for judge in judges if judge == wanted]
-    return exact or [judge for judge in judges if judge.rsplit("/", 1)[-1] == wanted]
 
 
 def select(judges: Mapping[Key, str], include: Sequence[str], where: str) -> list[Key]:

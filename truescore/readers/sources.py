@@ -10,9 +10,9 @@ import pandas as pd
 from truescore import rewardbench
 from truescore.errors import InputError, nearest
 from truescore.manifest import read_manifest
+from truescore.names import matching
 from truescore.readers import download, files, hub, records
 from truescore.readers.addresses import is_remote, source_name
-from truescore.readers.selection import matching
 from truescore.readers.sheet import clean
 from truescore.settings import FRAME
 from truescore.verdicts import Origin

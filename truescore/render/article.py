@@ -27,7 +27,8 @@ class Article:
 
     template: str
     context: dict[str, Any]
-    page: Page
+    tables: dict[str, Table]
+    gallery: Gallery | None
     stored: bytes | None
 
     def files(self) -> dict[str, bytes]:
@@ -45,7 +46,7 @@ class Article:
         return self._html(self._fresh_page(), assets=f"{quote(self.context['study'])}/", root="")
 
     def _fresh_page(self) -> Page:
-        return Page(self.page.tables, self.page.gallery, self.page.pdf)
+        return Page(self.tables, self.gallery, self.context["credits"].pdf)
 
     def _html(self, page: Page, *, assets: str, root: str) -> bytes:
         template = template_environment().get_template(self.template)
@@ -81,7 +82,7 @@ def prepare_article(results: Results | None, presentation: Presentation) -> Arti
     stored = dump_results(results) if results else None
     gallery = Gallery(results, stored) if results and stored else None
     template = f"{results.kind}/page.html.j2" if results else "not_built.html.j2"
-    return Article(template, context, Page(tables, gallery, credits.pdf), stored)
+    return Article(template, context, tables, gallery, stored)
 
 
 def _particulars(

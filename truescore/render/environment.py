@@ -69,7 +69,6 @@ def template_environment() -> Environment:
         leaderboard.rank_span,
         ensemble.best_panels,
         ensemble.interval,
-        numbers.p_value,
         selections.moved_judges,
         selections.plotted_subsets,
     )

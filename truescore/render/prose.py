@@ -16,6 +16,7 @@ _VALUE = re.compile(r"(\\?)\{\{\s*(.*?)\s*\}\}")
 _TOKEN = re.compile("\ue000([0-9]+)\ue001")
 _HEADING = re.compile(r"^(?:```.*?^```|##? +([^\n]+?)[ #]*$)", re.MULTILINE | re.DOTALL)
 _SCHEME = re.compile(r"([^:/?#]*):")
+_SAFE_SCHEMES = ("http", "https", "mailto")
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,6 @@ class _CheckLinks(Treeprocessor):
                     f"{self.source}: the link {target[:60]!r} is not allowed. A link is http, "
                     "https, mailto or relative, and holds no computed value."
                 )
-
-
-_SAFE_SCHEMES = ("http", "https", "mailto")
 
 
 def to_html(text: str, values: Mapping[str, str], source: str) -> Markup:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from truescore.arrays import Floats
+from truescore.stats.ensemble.geometry import correlations, split_error
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,13 @@ def vote(errors: Floats) -> Vote:
     """`errors` is (J, n), 1 where a judge contradicts the label."""
     judges = len(errors)
     covariance = np.atleast_2d(np.cov(errors))
-    spread = np.sqrt(np.diag(covariance))
-    spread = np.where(spread > 0, spread, np.nan)
-    common = covariance.mean()
-
     wrong = errors.sum(axis=0)
     independent = np.ones(1)
     for rate in errors.mean(axis=1):
         independent = np.convolve(independent, [1 - rate, rate])
     return Vote(
-        effective_judges=float(np.diag(covariance).mean() / common) if common > 1e-15 else np.nan,
-        correlations=covariance / np.outer(spread, spread),
+        effective_judges=split_error(covariance).effective_judges,
+        correlations=correlations(covariance),
         majority_errors=np.heaviside(wrong - judges / 2, 0.5),
         independent_majority_error=float(
             independent @ np.heaviside(np.arange(judges + 1) - judges / 2, 0.5)

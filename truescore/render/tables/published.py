@@ -5,6 +5,7 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
+from truescore.names import matching
 from truescore.render.numbers import fixed, span, whole
 from truescore.render.presentation import Published
 from truescore.render.tables.model import Column, Table, fields_of, numbers, text, verdicts
@@ -56,8 +57,8 @@ def compare_published(published: Published, results: LeaderboardResults | None) 
 
 
 def _find(name: str, judges: list[str]) -> int | None:
-    matches = [at for at, judge in enumerate(judges) if judge == name or judge.endswith(f"/{name}")]
-    return matches[0] if len(matches) == 1 else None
+    matches = matching(name, judges)
+    return judges.index(matches[0]) if len(matches) == 1 else None
 
 
 def _interval(low: list[Any], high: list[Any], group: str) -> Column:

@@ -60,6 +60,8 @@ def split_error(covariance: Floats, weights: Floats | None = None) -> Geometry:
     variances = np.diag(covariance)
     w = np.full(len(variances), 1 / len(variances)) if weights is None else weights
     common = float(w @ covariance @ w)
+    # Errors that cancel exactly leave only rounding, which must not pass for a tiny variance.
+    common = common if abs(common) > 1e-13 * np.abs(variances).max() else 0.0
     effective = float(variances.mean() / common) if common > 0 else np.nan
     return Geometry(common, max(0.0, float(w @ variances) - common), effective)
 
