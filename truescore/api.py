@@ -45,17 +45,11 @@ def analyse(data: Verdicts | Source | Sequence[Source], **options: object) -> Le
         Settings, options | {"weights": resolve_weights(options.get("weights", "pooled"))}
     )
     reading = {key: value for key, value in options.items() if key in Reading.model_fields}
-    if not isinstance(data, Verdicts):
-        data = read(data, **reading)
-    elif reading.get("cluster") in CLUSTER_KEYWORDS:
-        data = data.with_clustering(str(reading.pop("cluster")))
-        _refuse_late(reading)
-    else:
-        _refuse_late(reading)
+    verdicts = _reclustered(data, reading) if isinstance(data, Verdicts) else read(data, **reading)
 
     from truescore.analysis.leaderboard import analyse_verdicts
 
-    return analyse_verdicts(data, settings)
+    return analyse_verdicts(verdicts, settings)
 
 
 def audit_ensemble(data: Source | Sequence[Source], **options: object) -> EnsembleResults:
@@ -97,6 +91,10 @@ def _sources(data: Source | Sequence[Source]) -> Sequence[Source]:
     return data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
 
 
-def _refuse_late(reading: dict[str, object]) -> None:
+def _reclustered(verdicts: Verdicts, reading: dict[str, object]) -> Verdicts:
+    """Once data is read, only a clustering that needs no column can still be chosen."""
+    if reading.get("cluster") in CLUSTER_KEYWORDS:
+        verdicts = verdicts.with_clustering(str(reading.pop("cluster")))
     if reading:
         raise InputError(f"{next(iter(reading))} says how to read the data. Pass it to read().")
+    return verdicts

@@ -33,6 +33,11 @@ class Board:
         return -1 if self.settings.lower_is_better else 1
 
     @property
+    def has_ties(self) -> bool:
+        ties = self.verdicts.tie_shares
+        return ties is not None and bool(ties[self.screened.kept].any())
+
+    @property
     def leaders(self) -> list[str]:
         return self.judges[: int((self.ranks == 1).sum())]
 

@@ -57,13 +57,13 @@ def _skew(board: Board, pair: tuple[int, int] | None) -> Caution | None:
     """Among the leaders' scores and gaps: too much skew for this many units."""
     if board.verdicts.are_verdicts and not board.design.clustered:
         return None  # a unit's difference is then bounded, and nearly symmetric at equal means
+    if board.verdicts.are_verdicts and not pair:
+        return None  # one judge has no differences
     top = board.scores[:EXPLORED_JUDGES]
     series = [top[:-1] - top[1:]] + ([] if board.verdicts.are_verdicts else [top])
     if pair:
         series.append(board.scores[[pair[0]]] - board.scores[[pair[1]]])
-    skew = (
-        np.abs(skewness(np.vstack(series), board.design)) if sum(map(len, series)) else np.zeros(1)
-    )
+    skew = np.abs(skewness(np.vstack(series), board.design))
     severe = too_skewed(skew, board.design.units)
     if severe.mean() > 0.2 or (pair and severe[-1]):
         return Caution(kind="skewed", value=float(skew.max()))

@@ -56,7 +56,6 @@ def _featured_pair(board: Board) -> tuple[int, int] | None:
 
 def _describe(board: Board) -> Data:
     verdicts, design, chance = board.verdicts, board.design, board.settings.chance
-    ties = verdicts.tie_shares
     return Data.model_validate(
         {
             "noun": verdicts.noun,
@@ -68,7 +67,7 @@ def _describe(board: Board) -> Data:
             "most_repeats": verdicts.most_repeats,
             "are_verdicts": verdicts.are_verdicts,
             "are_fractions": bool(board.scores.min() >= 0 and board.scores.max() <= 1),
-            "has_ties": ties is not None and bool(ties[board.screened.kept].any()),
+            "has_ties": board.has_ties,
             "rewardbench": rewardbench.version(verdicts.subsets),
             "chance": rewardbench.chance(verdicts.subsets) if chance is None else chance,
         }

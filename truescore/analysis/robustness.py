@@ -29,6 +29,7 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
     for choice, value, verdicts, changed in _other_data(board):
         # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
         with suppress(InputError):
+            # A board holds every test's p-values; "guarded" only skips the percentile intervals.
             other = make_board(verdicts, changed.model_copy(update={"test": "guarded"}))
             rows.append(_on_other_board(choice, value, other, changed, board, pair))
     for choice, values in (("test", get_args(Test)), ("correction", get_args(Correction))):
@@ -75,8 +76,7 @@ def _other_data(board: Board) -> Iterator[tuple[str, str, Verdicts, Settings]]:
         official = ["rewardbench"] if rewardbench.version(verdicts.subsets) == 1 else []
         weightings = ["pooled", "macro", *official]
         changes += [("weights", name) for name in weightings if name != settings.weights]
-    ties = verdicts.tie_shares is not None and verdicts.tie_shares[screened.kept].any()
-    if ties and not settings.lower_is_better:
+    if board.has_ties and not settings.lower_is_better:
         changes.append(("ties", "zero" if settings.ties == "half" else "half"))
     gaps = screened.gaps.any() or any(out.cause == "coverage" for out in screened.excluded)
     if (gaps or verdicts.blank_repeats) and zero_is_worst(verdicts, settings):

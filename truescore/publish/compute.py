@@ -34,17 +34,16 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
         return Outcome(saved)
     try:
         results = compute(study, copy, reusable=None if refresh else saved)
-    except (DownloadError, DataAbsentError) as error:
-        if saved is None and isinstance(error, DownloadError):
-            with suppress(InputError, OSError):
-                saved = _if_matching(study, load_results(published))
-        if saved is None and isinstance(error, DataAbsentError):
+    except DownloadError as error:
+        return Outcome(saved or _last_published(study, published), failure=str(error))
+    except DataAbsentError as error:
+        if saved is None:
             raise
-        if isinstance(error, DataAbsentError) and not refresh:
-            # Private data is what saved results are for, but a mistyped path looks the same.
-            notice(f"{study.name}: the data was not found, so the saved results are unchecked.")
-            return Outcome(saved)
-        return Outcome(saved, failure=str(error))
+        if refresh:
+            return Outcome(saved, failure=str(error))
+        # Private data is what saved results are for, but a mistyped path looks the same.
+        notice(f"{study.name}: the data was not found, so the saved results are unchecked.")
+        return Outcome(saved)
     return Outcome(results, computed=results is not saved)
 
 
@@ -121,8 +120,11 @@ def differences_from_study(study: Study, results: Results) -> list[str]:
     return changed
 
 
-def _if_matching(study: Study, results: Results) -> Results | None:
-    return None if differences_from_study(study, results) else results
+def _last_published(study: Study, path: Path) -> Results | None:
+    with suppress(InputError, OSError):
+        results = load_results(path)
+        return None if differences_from_study(study, results) else results
+    return None
 
 
 def _saved(study: Study) -> Results | None:

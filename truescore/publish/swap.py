@@ -18,10 +18,12 @@ def swap_in(files: Mapping[str, bytes], target: Path) -> None:
     if target.exists() and not target.is_dir():
         raise InputError(f"{target}: this is a file. Give -o a folder.")
     written = read_manifest(target)
-    files = {**files, MANIFEST: dump_manifest({name: _digest(files[name]) for name in files})}
+    digests = {name: _digest(content) for name, content in files.items()}
+    files = {**files, MANIFEST: dump_manifest(digests)}
+    digests[MANIFEST] = _digest(files[MANIFEST])
     present = {name: _digest_on_disk(target, name) for name in {*written, *files}}
 
-    changed = {name: files[name] for name in files if present[name] != _digest(files[name])}
+    changed = {name: files[name] for name in files if present[name] != digests[name]}
     stale = [name for name in written if name not in files and present[name] == written[name]]
     for name in [name for name in changed if present[name] and name != MANIFEST]:
         if name not in written:
