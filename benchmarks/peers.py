@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import bootstrap
 
-from truescore.arrays import Floats
+from truescore.core.arrays import Floats
 
 _ENVIRONMENTS = Path(__file__).with_name(".peers")
 # PyPI's truescore is another project with our import name, so it needs an environment of its own.

@@ -19,10 +19,10 @@ import peers
 import simulated
 
 import truescore
-from truescore.analysis.board import make_board
-from truescore.analysis.ranking import rank_judges
-from truescore.settings import Settings
-from truescore.verdicts import Verdicts
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.analysis.board import make_board
+from truescore.kinds.leaderboard.analysis.ranking import rank_judges
+from truescore.kinds.leaderboard.options import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 # A small process of its own does the waiting: a child's peak starts at its parent's size.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from truescore.rewardbench import SUBSET_SIZES as REWARDBENCH_SIZES
+from truescore.core.rewardbench import SUBSET_SIZES as REWARDBENCH_SIZES
 
 __all__ = ["REWARDBENCH_SIZES", "candidates", "nine_of", "verdicts"]
 

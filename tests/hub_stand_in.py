@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import numpy as np
 
-from truescore.rewardbench import SUBSET_SIZES
+from truescore.core.rewardbench import SUBSET_SIZES
 
 COMMIT = "c0ffee" * 6 + "abcd"
 PAGE = 5

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from truescore.errors import InputError
+from truescore.core.errors import InputError
 from truescore.version import __version__
 
 if TYPE_CHECKING:

@@ -1,70 +1,105 @@
 """The Python calls. Options are the command's, spelt with underscores."""
 
 import os
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar, cast
 
-from truescore.errors import InputError
-from truescore.readers.roles import CLUSTER_KEYWORDS
-from truescore.readers.sources import Source
-from truescore.results import EnsembleResults, LeaderboardResults, Results, load_results
-from truescore.settings import (
-    AuditSettings,
-    CandidateReading,
-    Reading,
-    Settings,
-    pick,
-    refuse_unknown,
-)
-from truescore.verdicts import Verdicts
+from truescore.core.errors import InputError
+from truescore.core.options import Options, choose, declarations, pick
+from truescore.core.results import Results
+from truescore.inputs.options import Reading
+from truescore.inputs.sources import Source
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.ensemble.kind import KIND as ENSEMBLE
+from truescore.kinds.ensemble.results import EnsembleResults
+from truescore.kinds.leaderboard.kind import KIND as LEADERBOARD
+from truescore.kinds.leaderboard.kind import read_scores
+from truescore.kinds.leaderboard.results import LeaderboardResults
+
+Call = TypeVar("Call", bound=Callable[..., object])
 
 
+def _documents(*groups: type[Options]) -> Callable[[Call], Call]:
+    """End a call's docstring with the options that it takes."""
+
+    def extend(call: Call) -> Call:
+        lines = [
+            textwrap.fill(
+                f"{declared.key}: {declared.help}",
+                96,
+                initial_indent=" " * 8,
+                subsequent_indent=" " * 12,
+            )
+            for declared in declarations(*groups)
+        ]
+        call.__doc__ = "\n".join([(call.__doc__ or "").rstrip(), "", "    Options:", *lines])
+        return call
+
+    return extend
+
+
+@_documents(Reading)
 def read(*data: Source | Sequence[Source], **options: object) -> Verdicts:
-    """Read files, folders, Hub data sets or DataFrames into aligned scores.
+    """Read result files into scores that are aligned by example.
 
-    Options: judge, example, subset, score, cluster, repeat, include, ignore, sheet.
+    Args:
+        data: Paths of files or folders, `hf://datasets/...` addresses, or DataFrames.
+
+    Returns:
+        The `judges`, `subsets` and `examples`, the judges-by-examples array `scores` with NaN
+        where there is none, and their `digest`. Repeats are averaged; nothing is screened yet.
+
+    Raises:
+        InputError: The data cannot be read, or could be read in two ways.
     """
-    from truescore.readers.leaderboard import read_verdicts
-
-    refuse_unknown(options, Reading)
-    return read_verdicts(
-        [source for part in data for source in _sources(part)], pick(Reading, options)
-    )
+    sources = [source for part in data for source in _sources(part)]
+    return read_scores(sources, choose([Reading], options))
 
 
+@_documents(*LEADERBOARD.options)
 def analyse(data: Verdicts | Source | Sequence[Source], **options: object) -> LeaderboardResults:
-    """Compute a leaderboard article's results, from what `read` gives or takes.
+    """Rank judges, and test every pair of them on the examples that they share.
 
-    Options: those of `read`, and weights, test, correction, missing, ties, pair, alpha,
-    max_tie_rate, min_coverage, lower_is_better, chance.
+    A pair is distinguishable if a paired bootstrap (Efron 1979) and a sign-flip test both say so
+    after Holm's (1979) correction. Verdicts get Wilson (1927) intervals, and their gaps those of
+    Bonett and Price (2012). docs/methods.md has each formula.
+
+    Args:
+        data: What `read` takes, or what it returns.
+
+    Returns:
+        Frozen results with the fields of `results.json`, such as `leaderboard` and `pairs`.
+
+    Raises:
+        InputError: The data or an option is wrong. The message names the mend.
     """
-    from truescore.readers.weights import resolve_weights
-
-    refuse_unknown(options, Reading, Settings)
-    settings = pick(
-        Settings, options | {"weights": resolve_weights(options.get("weights", "pooled"))}
-    )
+    if not isinstance(data, Verdicts):
+        return cast(LeaderboardResults, LEADERBOARD.run(_sources(data), options))
+    chosen = choose(LEADERBOARD.options, options)
     reading = {key: value for key, value in options.items() if key in Reading.model_fields}
-    verdicts = _reclustered(data, reading) if isinstance(data, Verdicts) else read(data, **reading)
-
-    from truescore.analysis.leaderboard import analyse_verdicts
-
-    return analyse_verdicts(verdicts, settings)
+    return cast(LeaderboardResults, LEADERBOARD.compute(_reclustered(data, reading), chosen))
 
 
+@_documents(*ENSEMBLE.options)
 def audit_ensemble(data: Source | Sequence[Source], **options: object) -> EnsembleResults:
-    """Audit a panel of judges on a table with one row for each candidate.
+    """Measure the error that a panel of judges shares, and what it costs in picking the best of K.
 
-    Options: prompt, candidate, judges, anchor, sheet, calibration, range, seed.
+    The decomposition follows Afrin and Shihab (arXiv 2608.08002); docs/ensemble.md has the
+    estimators.
+
+    Args:
+        data: A table with a row for each candidate, and a column for each judge and anchor.
+
+    Returns:
+        Frozen results with the fields of `results.json`, such as `geometry` and `best_of_k`.
+
+    Raises:
+        InputError: The data or an option is wrong. The message names the mend.
     """
-    from truescore.analysis.ensemble.audit import audit_candidates
-    from truescore.readers.ensemble import read_candidates
-
-    refuse_unknown(options, CandidateReading, AuditSettings)
-    settings = pick(AuditSettings, options)
-    return audit_candidates(
-        read_candidates(_sources(data), pick(CandidateReading, options)), settings
-    )
+    return cast(EnsembleResults, ENSEMBLE.run(_sources(data), options))
 
 
 def write_report(
@@ -75,15 +110,27 @@ def write_report(
     noun: str | None = None,
     pdf: bool = False,
 ) -> Path:
-    """Write the article of some results, or of a `results.json`, and return its page's path."""
+    """Write an article: its page, tables, figures and `results.json`.
+
+    Args:
+        results: Results of any kind, or the path of a `results.json`.
+        out: The folder to write. Only files that truescore wrote there are replaced.
+        title: The article's title, in place of the generated one.
+        noun: What the page calls the things that it ranks, such as "model".
+        pdf: Also write each figure as PDF.
+
+    Returns:
+        The path of the page.
+    """
+    from truescore.publish.report import document_of
+    from truescore.publish.saved_results import load_results
     from truescore.publish.swap import swap_in
-    from truescore.render.article import prepare_article
     from truescore.render.presentation import Credits, Presentation
 
     if isinstance(results, str | os.PathLike):
         results = load_results(Path(results))
-    presentation = Presentation(Credits(title=title, noun=noun, pdf=pdf))
-    swap_in(prepare_article(results, presentation).files(), Path(out))
+    credits = pick(Credits, {"title": title, "noun": noun, "pdf": pdf})
+    swap_in(document_of(results, Presentation(credits)).files(), Path(out))
     return Path(out) / "index.html"
 
 

@@ -1,37 +1,26 @@
 """The `truescore` command. Each command imports what it needs, so that --help is instant."""
 
+import argparse
 import shlex
 import signal
 import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from truescore.errors import InputError
-from truescore.progress import notice
+from truescore.core.errors import InputError, OtherKindError
+from truescore.core.progress import notice
+from truescore.flags import flags_of, with_flags
+from truescore.kinds import DEFAULT_KIND, REGISTRY, Kind, kind_named
 from truescore.version import __version__
 
 if TYPE_CHECKING:
-    from truescore.results import EnsembleResults, LeaderboardResults
+    from truescore.core.results import Results
 
-app = typer.Typer(
-    help="Turn per-example verdicts into a methods article.",
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-
-
-def _option(metavar: str, help: str) -> Any:
-    return Option(metavar=metavar, help=help, show_default=False)
-
-
-Text = str | None
-Names = list[str] | None
 Data = Annotated[
     list[str], Argument(metavar="DATA...", help="Files, folders or hf://datasets/ORG/NAME.")
 ]
@@ -42,119 +31,47 @@ Studies = Annotated[
 DataFolder = Annotated[
     Path | None, Option("--data", metavar="DIR", help="Where local copies of the data are.")
 ]
-Title = Annotated[Text, _option("TEXT", "The article's title.")]
-Pdf = Annotated[bool, Option("--pdf", help="Also write each figure as PDF.")]
-SheetName = Annotated[Text, _option("NAME", "The sheet of a workbook to read.")]
-_PAGE_OPTIONS = ("title", "noun", "pdf")
 
 
-@app.callback(invoke_without_command=True)
-def _root(version: Annotated[bool, Option("--version", help="Show the version.")] = False) -> None:
-    if version:
-        print(__version__)
-        raise typer.Exit
+def write_article(kind: Kind, data: Data, out: Out, **options: Any) -> None:
+    """The command of every kind that reads files."""
+    from truescore.api import write_report
+
+    results = _compute(kind, data, options)
+    page = write_report(results, out, **{k: v for k, v in options.items() if k in kind.page_flags})
+    print(kind.summary(results), flush=True)
+    notice(f"Wrote {page}")
 
 
-def _leaderboard(
-    context: typer.Context,
+def init(
     data: Data,
     out: Out,
-    judge: Annotated[
-        Text, _option("COLUMN", "Names the judge. Usual names are recognised.")
-    ] = None,
-    example: Annotated[Text, _option("COLUMN", "The example's id.")] = None,
-    subset: Annotated[Text, _option("COLUMN", "The example's subset, or 'none'.")] = None,
-    score: Annotated[Text, _option("COLUMN", "The score; for a harness, METRIC[,FILTER].")] = None,
-    cluster: Annotated[
-        Text, _option("COLUMN", "Groups related examples; or 'rewardbench', 'none'.")
-    ] = None,
-    repeat: Annotated[Text, _option("COLUMN", "Tells several tries at one example apart.")] = None,
-    include: Annotated[Names, _option("NAME", "Read only this judge. May be repeated.")] = None,
-    ignore: Annotated[Names, _option("COLUMN", "Leave this column out. May be repeated.")] = None,
-    sheet: SheetName = None,
-    weights: Annotated[
-        Text, _option("HOW", "pooled (default), macro, rewardbench, or a file.")
-    ] = None,
-    test: Annotated[Text, _option("NAME", "guarded (default), bootstrap or sign-flip.")] = None,
-    correction: Annotated[Text, _option("NAME", "holm (default) or bh.")] = None,
-    missing: Annotated[
-        Text, _option("HOW", "common (default): shared examples only; or zero.")
-    ] = None,
-    ties: Annotated[Text, _option("HOW", "half (default) or zero.")] = None,
-    pair: Annotated[
-        tuple[str, str] | None, _option("A B", "The pair to break out. Default: the top two.")
-    ] = None,
-    alpha: Annotated[float | None, _option("P", "The error rate. Default: 0.05.")] = None,
-    max_tie_rate: Annotated[
-        float | None, _option("SHARE", "Exclude a judge with more ties. Default: 0.5.")
-    ] = None,
-    min_coverage: Annotated[
-        float | None, _option("SHARE", "Exclude a judge with fewer examples. Default: 0.9.")
-    ] = None,
-    lower_is_better: Annotated[
-        bool, Option("--lower-is-better", help="Rank the lowest score first.")
-    ] = False,
-    chance: Annotated[float | None, _option("SCORE", "What guessing would score.")] = None,
-    title: Title = None,
-    noun: Annotated[Text, _option("WORD", "What the page calls a judge, such as 'model'.")] = None,
-    pdf: Pdf = False,
+    kind: Annotated[
+        str, Option(metavar="KIND", help="The kind of study, whose options then apply.")
+    ] = DEFAULT_KIND,
+    **options: Any,
 ) -> None:
-    """`report` and `init` take the same options."""
-    from truescore.api import analyse
+    """Write a commented study folder to edit."""
+    from truescore.core.options import pick
+    from truescore.core.results import ResultsOfData
     from truescore.publish.scaffold import refuse_existing, write_study
+    from truescore.render.presentation import Credits
 
-    options = _given(context)
-    if context.info_name == "init":
-        refuse_existing(out)
-    results = analyse(data, **{k: v for k, v in options.items() if k not in _PAGE_OPTIONS})
-    if context.info_name == "report":
-        _publish(results, out, options)
-        return
-    _tell(results)
-    write_study(out, data, options, results)
+    refuse_existing(out)
+    if kind_named(kind).read is None:
+        raise InputError(f"--kind {kind} reads no data. Write its study.toml by hand.")
+    try:
+        results = _compute(kind_named(kind), data, options)
+    except OtherKindError as recognised:
+        results = _compute(kind_named(recognised.kind), data, options)
+    assert isinstance(results, ResultsOfData)
+    write_study(out, data, options, pick(Credits, options), results)
     # Building one study alone would drop its neighbours from the site.
     studies = out.parent if len(list(out.parent.glob("*/study.toml"))) > 1 else out
     notice(f"Wrote study.toml and article.md in {out}. Edit them, then run:")
     notice(f"  truescore build {shlex.quote(str(studies))} -o site")
 
 
-app.command("report", help="Write one article from result files.")(_leaderboard)
-app.command("init", help="Write a commented study folder to edit.")(_leaderboard)
-
-
-@app.command()
-def ensemble(
-    context: typer.Context,
-    data: Annotated[
-        list[str], Argument(metavar="DATA", help="A table with a row for each candidate.")
-    ],
-    out: Out,
-    prompt: Annotated[Text, _option("COLUMN", "The prompt's id.")] = None,
-    candidate: Annotated[Text, _option("COLUMN", "The candidate's id.")] = None,
-    judges: Annotated[Text, _option("GLOB", "The judges' columns. Default: judge_*.")] = None,
-    anchor: Annotated[
-        Names, _option("COLUMN", "Once or twice, or 'none'. Default: anchor_*.")
-    ] = None,
-    sheet: SheetName = None,
-    calibration: Annotated[Text, _option("HOW", "linear (default), or none.")] = None,
-    range: Annotated[
-        tuple[float, float] | None, _option("LOW HIGH", "The anchors' scale, for the certificate.")
-    ] = None,
-    seed: Annotated[
-        int | None, _option("N", "Seeds the split and the resampling. Default: 0.")
-    ] = None,
-    title: Title = None,
-    pdf: Pdf = False,
-) -> None:
-    """Audit a panel of judges that picks the best of K candidates."""
-    from truescore.api import audit_ensemble
-
-    options = _given(context)
-    results = audit_ensemble(data, **{k: v for k, v in options.items() if k not in _PAGE_OPTIONS})
-    _publish(results, out, options)
-
-
-@app.command()
 def build(
     studies: Studies = Path("studies"),
     out: Out = Path("site"),
@@ -166,7 +83,8 @@ def build(
         bool, Option("--strict", help="Exit 1 if any study's data was out of reach.")
     ] = False,
     base_url: Annotated[
-        Text, _option("URL", "The site's address, for its sitemap and link cards.")
+        str | None,
+        Option(metavar="URL", help="The site's address, for its sitemap and link cards."),
     ] = None,
 ) -> None:
     """Build every study, as one site."""
@@ -179,7 +97,6 @@ def build(
         raise typer.Exit(1)
 
 
-@app.command()
 def verify(studies: Studies = Path("studies"), data: DataFolder = None) -> None:
     """Recompute studies, and compare with their saved results."""
     from truescore.publish.study import find_studies
@@ -197,31 +114,58 @@ def verify(studies: Studies = Path("studies"), data: DataFolder = None) -> None:
         raise typer.Exit(1)
 
 
-def _given(context: typer.Context) -> dict[str, Any]:
-    return {
-        key: value
-        for key, value in context.params.items()
-        if key not in ("data", "out") and value is not False and value not in (None, (), [])
-    }
+def _compute(kind: Kind, data: Sequence[str], options: Mapping[str, Any]) -> "Results":
+    from truescore.publish.report import notices_of
 
-
-def _tell(results: "LeaderboardResults | EnsembleResults") -> None:
-    from truescore.render.terminal import notices
-
-    for line in notices(results):
+    results = kind.run(data, {k: v for k, v in options.items() if k not in kind.page_flags})
+    for line in notices_of(results):
         notice(line)
+    return results
 
 
-def _publish(
-    results: "LeaderboardResults | EnsembleResults", out: Path, options: dict[str, Any]
-) -> None:
-    from truescore.api import write_report
-    from truescore.render.terminal import summary
+def _root(version: Annotated[bool, Option("--version", help="Show the version.")] = False) -> None:
+    if version:
+        print(__version__)
+        raise typer.Exit
 
-    _tell(results)
-    page = write_report(results, out, **{k: v for k, v in options.items() if k in _PAGE_OPTIONS})
-    print(summary(results), flush=True)
-    notice(f"Wrote {page}")
+
+def _only_listed() -> None:
+    """Stands in the list of commands for one that was not asked for, and so is not loaded."""
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        help="Turn per-example verdicts into a methods article.",
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(_root)
+    asked = next((word for word in arguments if not word.startswith("-")), None)
+    command: Callable[..., None]
+    for name, entry in REGISTRY.items():
+        command = _only_listed
+        if entry.command == asked:
+            kind = kind_named(name)
+            command = with_flags(partial(write_article, kind), flags_of(kind))
+        if entry.command:
+            app.command(entry.command, help=entry.help)(command)
+    command = _only_listed
+    if asked == "init":
+        command = with_flags(init, flags_of(kind_named(_kind_flag(arguments))))
+    app.command("init", help=init.__doc__)(command)
+    app.command()(build)
+    app.command()(verify)
+    return app
+
+
+def _kind_flag(arguments: Sequence[str]) -> str:
+    """`init` takes the flags of its kind, so --kind is read before the others."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--kind", nargs="?")
+    return parser.parse_known_args(arguments)[0].kind or DEFAULT_KIND
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -229,7 +173,9 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(arguments, prog_name="truescore")
+        _application(sys.argv[1:] if arguments is None else arguments)(
+            arguments, prog_name="truescore"
+        )
     except InputError as error:
         message = str(error)
     except MemoryError:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from truescore.arrays import Floats
-from truescore.errors import InputError
+from truescore.core.arrays import Floats
+from truescore.core.errors import InputError
 from truescore.stats import multiplicity
 from truescore.stats.design import make_design
 from truescore.stats.pairs import compare_all

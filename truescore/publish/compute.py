@@ -1,16 +1,16 @@
 """Get a study's results: from its data, or from what was saved, as long as that still matches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from truescore.errors import DownloadError, InputError
-from truescore.progress import notice
+from truescore.core.errors import DownloadError, InputError
+from truescore.core.progress import notice
+from truescore.core.results import Results, ResultsOfData
+from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.publish.saved_results import load_results
 from truescore.publish.study import Study
-from truescore.readers.addresses import is_remote, source_name
-from truescore.results import Results, ValidationResults, load_results
-from truescore.settings import AuditSettings, CandidateReading, Reading, Settings, Simulation
 from truescore.version import __version__
 
 
@@ -52,70 +52,34 @@ def local_copy(study: Study, data: Path | None) -> list[Path] | None:
     if data is None or not study.outline.local:
         return None
     paths = [data / part for part in study.outline.local]
-    if not all(path.exists() for path in paths):
-        return None
-    if isinstance(reading := study.options[0], Reading) and reading.include:
-        from truescore.readers.sources import holds_judges
-
-        if not holds_judges(paths, reading.include):
-            return None
-    return paths
+    whole = all(path.exists() for path in paths) and study.kind.is_whole_copy(paths, study.options)
+    return paths if whole else None
 
 
 def compute(study: Study, copy: Sequence[Path] | None, reusable: Results | None = None) -> Results:
     """Read the data, and analyse it unless `reusable` already holds its results."""
-    from truescore.analysis.columns import provenance
-
-    analyse: Callable[[], Results]
-    match study.options:
-        case (Reading() as reading, Settings() as settings):
-            from truescore.readers.leaderboard import read_verdicts
-
-            verdicts = read_verdicts(copy or _sources(study), reading)
-            read = provenance(verdicts.origin, verdicts.digest)
-
-            def analyse() -> Results:
-                from truescore.analysis.leaderboard import analyse_verdicts
-
-                return analyse_verdicts(verdicts, settings)
-
-        case (CandidateReading() as columns, AuditSettings() as audit):
-            from truescore.readers.ensemble import read_candidates
-
-            candidates = read_candidates(copy or _sources(study), columns)
-            read = provenance(candidates.origin, candidates.digest)
-
-            def analyse() -> Results:
-                from truescore.analysis.ensemble.audit import audit_candidates
-
-                return audit_candidates(candidates, audit)
-
-        case _:
-            from truescore.analysis.validation.study import validate
-
-            assert isinstance(study.options[0], Simulation)
-            return validate(study.options[0])
-
-    read = read.model_copy(update={"source": _source_names(study)})
+    kind = study.kind
+    if kind.read is None:
+        return kind.compute(None, study.options)
+    data = kind.read(copy or _sources(study), study.options)
+    read = data.provenance.model_copy(update={"source": _source_names(study)})
     if (
-        reusable
+        isinstance(reusable, ResultsOfData)
         and reusable.software == __version__
-        and getattr(reusable, "provenance", None) == read
+        and reusable.provenance == read
     ):
         return reusable
-    return analyse().model_copy(update={"provenance": read})
+    return kind.compute(data, study.options).model_copy(update={"provenance": read})
 
 
 def differences_from_study(study: Study, results: Results) -> list[str]:
     """The keys of `study.toml` that no longer say what these results were computed from."""
-    if results.kind != study.outline.kind:
+    if results.kind != study.kind.name:
         return ["kind"]
-    if isinstance(results, ValidationResults):
-        stored, changed = [results.settings], []
-    else:
-        stored = [results.reading, results.settings]  # type: ignore[list-item]
-        changed = ["source"] if results.provenance.source != _source_names(study) else []
-    for then, now in zip(stored, study.options, strict=True):
+    changed = []
+    if isinstance(results, ResultsOfData) and results.provenance.source != _source_names(study):
+        changed.append("source")
+    for then, now in zip(results.options, study.options.groups, strict=True):
         changed += [key for key, value in now if getattr(then, key) != value]
     return changed
 

@@ -4,16 +4,15 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from truescore.cache import write_whole
-from truescore.errors import InputError
-from truescore.progress import notice
+from truescore.core.cache import write_whole
+from truescore.core.errors import InputError
+from truescore.core.progress import notice
 from truescore.publish.compute import Outcome, obtain
+from truescore.publish.report import document_of, notices_of, unbuilt_document
+from truescore.publish.saved_results import dump_results
 from truescore.publish.study import Study, find_studies
 from truescore.publish.swap import swap_in
-from truescore.render.article import prepare_article
 from truescore.render.presentation import Neighbour, Presentation
-from truescore.render.terminal import notices
-from truescore.results import dump_results
 
 
 def build_site(
@@ -50,10 +49,14 @@ def build_site(
             base_url,
             study.outline.save_results,
         )
-        article = prepare_article(outcome.results, presentation)
-        files |= {f"{study.name}/{name}": content for name, content in article.files().items()}
+        document = (
+            document_of(outcome.results, presentation)
+            if outcome.results
+            else unbuilt_document(study.kind, presentation)
+        )
+        files |= {f"{study.name}/{name}": content for name, content in document.files().items()}
         if at == front:
-            files["index.html"] = article.front_page()
+            files["index.html"] = document.front_page()
     if base_url:
         files["sitemap.xml"] = _sitemap(base_url, [study.name for study in studies])
     swap_in(files, target)
@@ -75,7 +78,7 @@ def _results_of(study: Study, data: Path | None, refresh: bool, target: Path) ->
         notice(f"{study.name}: using the saved results.")
     else:
         notice(f"{study.name}: computed.")
-        for line in notices(outcome.results):
+        for line in notices_of(outcome.results):
             notice(f"  {line}")
         if study.outline.save_results:
             write_whole(study.saved, dump_results(outcome.results))

@@ -3,41 +3,26 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from truescore.errors import InputError
-from truescore.render.presentation import Credits, Published, PublishedScore, PublishedSubset
-from truescore.settings import (
-    WEIGHTINGS,
-    AuditSettings,
-    CandidateReading,
-    Options,
-    Reading,
-    Settings,
-    Simulation,
-    pick,
-    refuse_unknown,
-)
+from truescore.core.errors import InputError
+from truescore.core.options import Chosen, Option, Options, pick, refuse_unknown
+from truescore.kinds import DEFAULT_KIND, Kind, kind_named
+from truescore.render.presentation import Credits
+from truescore.render.published_figures import Published, PublishedScore, PublishedSubset
 
 STUDY_FORMAT = 1
 
 
 class Outline(Options):
-    """The keys of `study.toml` that say what the study is and where its data lives."""
+    """The study's place in the site."""
 
     format_version: int = STUDY_FORMAT
-    kind: Literal["leaderboard", "ensemble", "validation"] = "leaderboard"
-    order: float = 100
+    kind: str = DEFAULT_KIND
+    order: Annotated[float, Option("N", "The lowest is the site's front page.")] = 100
     source: tuple[str, ...] = ()
     local: tuple[str, ...] = ()
     save_results: bool = True
-
-
-_OPTIONS: dict[str, tuple[type[Options], ...]] = {
-    "leaderboard": (Reading, Settings),
-    "ensemble": (CandidateReading, AuditSettings),
-    "validation": (Simulation,),
-}
 
 
 @dataclass(frozen=True)
@@ -45,7 +30,8 @@ class Study:
     folder: Path
     outline: Outline
     credits: Credits
-    options: tuple[Options, ...]  # how to read, if there is data, and then how to analyse
+    kind: Kind
+    options: Chosen
     prose: str
 
     @property
@@ -83,24 +69,21 @@ def load_study(folder: Path) -> Study:
             f"{STUDY_FORMAT}. Upgrade truescore."
         )
     outline = pick(Outline, keys, where)
-    models = _OPTIONS[outline.kind]
-    refuse_unknown(keys, Outline, Credits, *models, where=where)
+    try:
+        kind = kind_named(outline.kind)
+    except InputError as error:
+        raise InputError(f"{where}{error}") from None
+    refuse_unknown(keys, Outline, Credits, *kind.options, where=where)
     _check_published(keys.get("published"), where)
-    if outline.kind != "validation" and not outline.source:
+    if kind.read and not outline.source:
         raise InputError(f'{where}source is missing. Add source = "PATH OR ADDRESS".')
-    if keys.get("weights", "pooled") not in WEIGHTINGS:
-        from truescore.readers.weights import resolve_weights
-
-        try:
-            keys["weights"] = resolve_weights(keys["weights"], folder)
-        except InputError as error:
-            raise InputError(f"{where}{error}") from None
     article = folder / "article.md"
     return Study(
         folder=folder,
         outline=outline,
         credits=pick(Credits, keys, where),
-        options=tuple(pick(model, keys, where) for model in models),
+        kind=kind,
+        options=Chosen(tuple(pick(group, keys, where, folder) for group in kind.options)),
         prose=_text(article) if article.exists() else "",
     )
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from truescore.errors import InputError
-from truescore.manifest import MANIFEST, dump_manifest, read_manifest
-from truescore.progress import notice
+from truescore.core.errors import InputError
+from truescore.core.manifest import MANIFEST, dump_manifest, read_manifest
+from truescore.core.progress import notice
 
 
 def swap_in(files: Mapping[str, bytes], target: Path) -> None:

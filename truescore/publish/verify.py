@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from truescore.errors import DownloadError
+from truescore.core.errors import DownloadError
+from truescore.core.results import Results
+from truescore.kinds import kind_named
 from truescore.publish.compute import DataAbsentError, compute, local_copy
+from truescore.publish.saved_results import load_results
 from truescore.publish.study import Study
-from truescore.results import LeaderboardResults, Results, load_results
 
 # Another processor or BLAS changes the last digits. Tails under 1e-11 come from a Fourier
 # transform's rounding floor, and the correction multiplies them.
 _RELATIVE, _ABSOLUTE, _ABSOLUTE_FOR_P = 1e-6, 1e-12, 1e-9
 # How the data arrived may differ; whether it is the same data is the digest's business.
-_NOT_COMPARED = {"software": True, "provenance": {"files", "remote", "notes", "format"}}
+_NOT_COMPARED = {"software": True, "provenance": {"files", "remote", "notes", "topics", "format"}}
 
 
 @dataclass(frozen=True)
@@ -65,23 +66,8 @@ def _walk(path: tuple[Any, ...], old: Any, new: Any) -> Iterator[tuple[tuple[Any
 def _name(path: tuple[Any, ...], saved: Results) -> str:
     """The value's place in results.json, and whom it is about."""
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:]
-    if not isinstance(saved, LeaderboardResults):
-        return place
-    judge, subset = [row.judge for row in saved.leaderboard], saved.subsets.names
-    with suppress(IndexError):
-        match path:
-            case ("leaderboard", int(j), *_):
-                return f"{place} ({judge[j]})"
-            case ("pairs", _, int(at)):
-                return f"{place} ({judge[saved.pairs.a[at]]} against {judge[saved.pairs.b[at]]})"
-            case ("subsets", "scores", int(j), int(s)):
-                return f"{place} ({judge[j]} on {subset[s]})"
-            case ("featured", "by_subset", _, int(s)):
-                return f"{place} ({subset[s]})"
-            case ("breakdowns", int(at), _, int(s)):
-                pair = saved.breakdowns[at]
-                return f"{place} ({judge[pair.a]} against {judge[pair.b]} on {subset[s]})"
-    return place
+    subject = kind_named(saved.kind).subject(saved, path)
+    return f"{place} ({subject})" if subject else place
 
 
 def _brief(value: Any) -> str:

@@ -1,10 +1,9 @@
 """How numbers are written: fixed decimals, a true minus, and no rounding that misleads."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
-
-from truescore.results import LeaderboardResults
 
 ABSENT = "—"
 _WORDS = "no one two three four five six seven eight nine".split()  # noqa: SIM905
@@ -75,12 +74,11 @@ class Scale:
     alpha: float = 0.05
 
     @classmethod
-    def of(cls, results: LeaderboardResults) -> "Scale":
-        as_percent = results.data.are_fractions
-        errors = [row.se for row in results.leaderboard if row.se > 0]
-        usual = median(errors) * (100 if as_percent else 1) if errors else 0
-        digits = max(1, digits_for(usual)) if errors or not as_percent else 1
-        return cls(as_percent, digits, results.settings.alpha)
+    def fitting(cls, errors: Iterable[float], *, percent: bool, alpha: float = 0.05) -> "Scale":
+        """With the decimals that show two digits of the usual standard error."""
+        errors = [error for error in errors if error > 0]
+        usual = median(errors) * (100 if percent else 1) if errors else 0
+        return cls(percent, max(1, digits_for(usual)) if errors or not percent else 1, alpha)
 
     @property
     def factor(self) -> int:

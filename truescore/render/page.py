@@ -1,19 +1,20 @@
 """What a template calls as it goes, to number its parts and to give them files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from markupsafe import Markup
 
-from truescore.render.figures.gallery import Gallery, inlined, standalone
+from truescore.render.figures.svg import FigureFiles, inlined, standalone
 from truescore.render.tables.formats import to_csv, to_latex, to_markdown
 from truescore.render.tables.model import Table
 
 
 @dataclass
 class Page:
-    tables: dict[str, Table]
-    gallery: Gallery | None
+    tables: Mapping[str, Table]
+    figures: FigureFiles
     pdf: bool
     sections: list[tuple[str, str]] = field(default_factory=list)
     captions: dict[str, str] = field(default_factory=dict)
@@ -45,11 +46,10 @@ class Page:
 
     def figure(self, name: str, description: str) -> Markup:
         """Both sizes; the style sheet shows the one that fits."""
-        assert self.gallery
         self.offer(name, description)
         return Markup().join(
             inlined(
-                self.gallery.svg(name, narrow=size == "narrow"),
+                self.figures.svg(name, narrow=size == "narrow"),
                 f"{name}-{size}",
                 plain(description),
                 size,
@@ -71,10 +71,9 @@ class Page:
             files[f"tables/{name}.md"] = to_markdown(table, caption).encode()
             files[f"tables/{name}.tex"] = to_latex(table, caption, name).encode()
         for name, description in self.descriptions.items():
-            assert self.gallery
-            files[f"figures/{name}.svg"] = standalone(self.gallery.svg(name), description).encode()
+            files[f"figures/{name}.svg"] = standalone(self.figures.svg(name), description).encode()
             if self.pdf:
-                files[f"figures/{name}.pdf"] = self.gallery.pdf(name)
+                files[f"figures/{name}.pdf"] = self.figures.pdf(name)
         return files
 
 

@@ -1,46 +1,37 @@
 """What an author adds to the results, and where the page stands in its site."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from truescore.settings import Options
-
-
-class PublishedScore(Options):
-    judge: str
-    score: float
-    low: float | None = None
-    high: float | None = None
-
-
-class PublishedSubset(Options):
-    subset: str
-    n: int
-    scores: tuple[float, float]  # of the first two published judges
-
-
-class Published(Options):
-    """Another source's figures, to set beside the recomputed ones."""
-
-    credit: str
-    scores: tuple[PublishedScore, ...]
-    undecided: tuple[tuple[int, int], ...] | None = None  # pairs of published ranks
-    subsets: tuple[PublishedSubset, ...] = ()  # those that separate the first two
-    excluded: tuple[str, ...] = ()
+from truescore.core.options import Option, Options
+from truescore.render.published_figures import Published
 
 
 class Credits(Options):
-    """The keys of `study.toml` that change the page but no number."""
+    """What the page says of itself. These change no number."""
 
-    title: str | None = None
-    short_title: str | None = None
-    noun: str | None = None
-    credit: str | None = None
-    ground_truth: str | None = None
+    title: Annotated[
+        str | None, Option("TEXT", "The article's title.", "A title that states the finding")
+    ] = None
+    short_title: Annotated[str | None, Option("TEXT", "For the navigation.", "Short title")] = None
+    noun: Annotated[
+        str | None, Option("WORD", "What the page calls a judge, such as 'model'.", "model")
+    ] = None
+    credit: Annotated[
+        str | None,
+        Option("TEXT", "May hold Markdown links.", "Whose runs these are, and under what licence."),
+    ] = None
+    ground_truth: Annotated[
+        str | None,
+        Option("TEXT", "May hold Markdown links.", "What the scores were graded against."),
+    ] = None
     local_note: str | None = None
-    simulated: bool = False
-    authors: tuple[str, ...] = ()
+    simulated: Annotated[bool, Option("", "Label the data as simulated.")] = False
+    authors: Annotated[
+        tuple[str, ...], Option("NAME", "For the byline and the citation.", ["Your name"])
+    ] = ()
     year: int | None = None
-    pdf: bool = False
+    pdf: Annotated[bool, Option("", "Also write each figure as PDF.")] = False
     published: Published | None = None
 
 

@@ -10,7 +10,7 @@ from markdown import Markdown
 from markdown.treeprocessors import Treeprocessor
 from markupsafe import Markup, escape
 
-from truescore.errors import InputError, nearest
+from truescore.core.errors import InputError, nearest
 
 _VALUE = re.compile(r"(\\?)\{\{\s*(.*?)\s*\}\}")
 _TOKEN = re.compile("\ue000([0-9]+)\ue001")

@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.special import gammaln
 
-from truescore.arrays import Floats
+from truescore.core.arrays import Floats
 
 SLACK = 1e-9  # sums this close to a threshold are on it
 _MOST_ENUMERATED_DRAWS = 8

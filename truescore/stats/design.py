@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truescore.arrays import Floats, Ints
+from truescore.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from truescore.arrays import Floats, Ints
+from truescore.core.arrays import Floats, Ints
 from truescore.stats.design import Design, rounding_noise
 
 _MOST_LEVELS = 11

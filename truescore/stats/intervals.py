@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from truescore.arrays import Bools, Floats
+from truescore.core.arrays import Bools, Floats
 from truescore.stats.design import Design
 
 

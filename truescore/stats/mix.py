@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truescore.arrays import Bools, Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats.design import group_means, group_sums
 
 

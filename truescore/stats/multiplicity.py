@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truescore.arrays import Floats
+from truescore.core.arrays import Floats
 
 
 def holm(p: Floats) -> Floats:

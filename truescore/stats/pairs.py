@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from truescore.arrays import Floats, Ints
+from truescore.core.arrays import Floats, Ints
 from truescore.stats import intervals, tails
 from truescore.stats.design import Design, rounding_noise
 from truescore.stats.differences import pair_differences

@@ -6,7 +6,7 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from truescore.arrays import Floats
+from truescore.core.arrays import Floats
 
 POWER = 0.8
 

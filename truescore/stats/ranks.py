@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truescore.arrays import Bools, Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 
 
 def shared_ranks(merit: Floats, noise: float) -> Ints:

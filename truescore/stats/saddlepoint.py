@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from truescore.arrays import Floats
+from truescore.core.arrays import Floats
 
 Cumulants = Callable[[Floats, Floats, Floats], tuple[Floats, Floats, Floats]]
 _AT_THE_MEAN = 1e-3

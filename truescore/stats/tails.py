@@ -7,7 +7,7 @@ Every pair gets a saddlepoint tail; those it cannot serve are then convolved.
 import numpy as np
 from scipy.special import bdtr
 
-from truescore.arrays import Bools, Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats import convolution, saddlepoint
 from truescore.stats.convolution import SLACK
 

@@ -6,7 +6,7 @@ percentiles, and p is twice the smaller share of replicates on either side of ze
 
 import numpy as np
 
-from truescore.arrays import Floats, Ints
+from truescore.core.arrays import Floats, Ints
 
 RESAMPLES = 2000
 

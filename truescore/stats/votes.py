@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truescore.arrays import Floats
-from truescore.stats.ensemble.geometry import correlations, split_error
+from truescore.core.arrays import Floats
+from truescore.stats.shared_error import correlations, split_error
 
 
 @dataclass(frozen=True)

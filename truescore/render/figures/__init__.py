@@ -1,1 +1,1 @@
-"""Figures. Only `gallery` may be imported eagerly: matplotlib is slow to load."""
+"""The canvas that figures are drawn on. matplotlib is slow to load, so only a drawing loads it."""

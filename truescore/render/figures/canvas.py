@@ -1,19 +1,19 @@
 """Draw in the page's colours and sizes, and export the same bytes every time."""
 
+from __future__ import annotations
+
 import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from typing import TYPE_CHECKING, Any, Literal
 
 from truescore.render.figures.palette import GRID, INK, MUTED, PAPER
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 WIDE, NARROW = 700, 340  # a point here is a pixel on the page
 FONT_SIZE = 12
@@ -71,6 +71,10 @@ def frame(
     right: float = 16,
 ) -> tuple[Figure, Axes]:
     """A figure with one plot, and its key above it."""
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+    from matplotlib.ticker import MaxNLocator
+
     marks = [mark for mark in key if mark.label]
     widest = max((len(mark.label) for mark in marks), default=1) * FONT_SIZE * 0.6 + 50
     across = max(1, min(len(marks), int(width // widest)))
@@ -102,6 +106,8 @@ def shortened(name: str, most: int) -> str:
 
 def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
     """The file, and the characters that the font lacks."""
+    import matplotlib
+
     out = io.BytesIO()
     undated = {
         "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},

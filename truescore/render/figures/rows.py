@@ -1,13 +1,16 @@
 """A plot with one labelled row for each estimate."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from typing import TYPE_CHECKING
 
 from truescore.render.figures.canvas import FONT_SIZE, WIDE, Mark, frame, shortened
 from truescore.render.figures.palette import GRID, MUTED
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ def row_plot(
     ranks: bool = False,
 ) -> Figure:
     """`breaks` are rows with a rule above them. On a phone, each name stands over its row."""
+    from matplotlib.ticker import MaxNLocator
+
     wide = width >= WIDE
     names = [shortened(name, 46) for name in names]
     paired = any(point.row % 1 for point in points)

@@ -1,0 +1,60 @@
+"""A quick seeded run of the validation study, and checks on the full one that is saved."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import ROOT, page_text, split
+
+from truescore.kinds.validation.analysis.trials import run_world
+from truescore.kinds.validation.analysis.worlds import WORLDS
+from truescore.publish.saved_results import load_results
+from truescore.stats import textbook
+
+BY_NAME = {world.name: world for world in WORLDS}
+
+
+def run(name, trials):
+    return run_world(BY_NAME[name], trials, np.random.default_rng(0), lambda _: None)
+
+
+@pytest.mark.parametrize("name", [world.name for world in WORLDS if world.exchangeable])
+def test_the_default_holds_where_judges_are_exchangeable(name):
+    found = run(name, 25 if name in ("many_judges", "subsets") else 100).default
+    assert found.family_error.holds
+    assert found.score_coverage.holds
+    assert found.gap_coverage.holds
+
+
+def test_the_study_can_fail():
+    assert not run("clusters", 60).textbook.family_error.holds
+    assert not run("failing_clusters", 100).default.family_error.holds
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_each_world_has_the_means_it_claims(name):
+    world, rng = BY_NAME[name], np.random.default_rng(1)
+    draws = (world.draw(world, rng, world.lead) for _ in range(200))
+    errors = np.array([(scores.mean(axis=2) - truth)[:2].mean(axis=1) for scores, truth in draws])
+    assert stats.ttest_1samp(errors + 1e-12 * rng.normal(size=errors.shape), 0).pvalue.min() > 0.001
+
+
+def test_the_textbook_recipe_is_a_percentile_bootstrap():
+    scores, rng = split(30, 18, 200), np.random.default_rng(0)
+    replicates = scores @ textbook.resampling_weights(np.zeros(200, int), np.full(200, 0.005), rng)
+    theirs = stats.bootstrap((scores[0] - scores[1],), np.mean, method="percentile", rng=0)
+    ours = textbook.percentiles(replicates[:1] - replicates[1:], 0.05)
+    assert np.ravel(ours) == pytest.approx(theirs.confidence_interval, abs=0.0076)
+    expected = 2 * np.mean(theirs.bootstrap_distribution <= 1e-12)
+    assert textbook.p_values(replicates)[0] == pytest.approx(expected, abs=0.03)
+
+
+def test_the_saved_study_holds_and_its_page_names_every_miss(tmp_path):
+    results = load_results(ROOT / "studies/validation/results.json")
+    assert [case.name for case in results.cases] == list(BY_NAME)
+    for case in results.cases:
+        rates = case.default.family_error, case.default.score_coverage, case.default.gap_coverage
+        assert all(rate.holds for rate in rates) == case.exchangeable
+    text = page_text(results, tmp_path)
+    misses = [rate for case in results.cases for _, rate in case.default if rate.holds is False]
+    assert all(f"” ({rate.value:.1%})" in text for rate in misses)
+    assert "Simulated data" in text

@@ -1,1 +1,0 @@
-"""Analysis: one module for each question that an article asks. Verdicts in, Results out."""

@@ -1,1 +1,0 @@
-"""The judge-ensemble audit: Candidates in, EnsembleResults out."""

@@ -1,1 +1,0 @@
-"""The validation study: simulate known truth, and see how often each method is wrong."""

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, option declarations, notices, results and progress."""

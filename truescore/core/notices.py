@@ -1,0 +1,19 @@
+"""What a reader must be told about how the data was read."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Topic(StrEnum):
+    """Decides where a notice stands. The terminal prints them in this order."""
+
+    GUESS = "guess"  # a guess decided the result: first on the terminal, and atop the page
+    WARNING = "warning"  # the result may not be what the author meant: atop the page
+    READING = "reading"  # which column played which part: with the provenance
+    LIMIT = "limit"  # what was set aside or assumed: under "What this does not show"
+
+
+@dataclass(frozen=True, order=True)
+class Notice:
+    text: str
+    topic: Topic = Topic.LIMIT

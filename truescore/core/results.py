@@ -1,0 +1,77 @@
+"""What the results of every kind of article share. They hold no per-example data."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from truescore.core.notices import Notice, Topic
+from truescore.core.options import Options
+from truescore.version import __version__
+
+FORMAT_VERSION = 1
+FRAME = "A DataFrame"  # how results name a source that has no file
+# Release 0.1.0 stored no topics, and wrote its notes on reading with these openings alone.
+_UNTYPED_READING_NOTES = ("Columns ", "The score is ", "Each rater")
+
+
+def _undefined_as_none(value: object) -> object:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+# The statistics mark an undefined value with NaN; results hold null, and no page shows NaN.
+FloatOrNone = Annotated[float | None, BeforeValidator(_undefined_as_none)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Provenance(Record):
+    source: list[str]  # what to ask for to get the data again: addresses, or file names
+    format: str
+    files: list[str]  # what was really read
+    remote: list[str]  # what was really downloaded
+    notes: list[str]
+    digest: str
+    topics: list[Topic]  # of each note
+
+    @model_validator(mode="before")
+    @classmethod
+    def _give_old_notes_topics(cls, stored: Any) -> Any:
+        if not isinstance(stored, dict) or "topics" in stored:
+            return stored
+        topics = [
+            Topic.READING if str(note).startswith(_UNTYPED_READING_NOTES) else Topic.LIMIT
+            for note in stored.get("notes") or ()
+        ]
+        return stored | {"topics": topics}
+
+    @property
+    def notices(self) -> list[Notice]:
+        """The notes, the most urgent topic first."""
+        found = map(Notice, self.notes, self.topics)
+        return sorted(found, key=lambda notice: list(Topic).index(notice.topic))
+
+    def notes_on(self, *topics: Topic) -> list[str]:
+        return [notice.text for notice in self.notices if notice.topic in topics]
+
+
+class Results(Record):
+    """The one hand-over from an analysis to its article, and the content of `results.json`."""
+
+    format_version: int = FORMAT_VERSION
+    software: str = __version__
+    kind: str
+
+    @property
+    def options(self) -> Sequence[Options]:
+        """The groups of options that these results were computed with."""
+        return [value for _, value in self if isinstance(value, Options)]
+
+
+class ResultsOfData(Results):
+    """Results that were computed from files, and not simulated."""
+
+    provenance: Provenance

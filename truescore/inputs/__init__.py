@@ -1,0 +1,1 @@
+"""From what an evaluation left behind to aligned, screened scores. Computes no statistic."""

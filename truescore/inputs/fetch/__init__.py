@@ -1,0 +1,1 @@
+"""Remote data: addresses, the Hub, and checked downloads."""

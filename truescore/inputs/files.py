@@ -1,0 +1,138 @@
+"""Open one input file, and turn what goes wrong into a message that names it."""
+
+import csv
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from truescore.core.errors import InputError
+from truescore.core.rewardbench import RESULTS_FOLDER
+from truescore.inputs import limits
+
+TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt")
+JSON_LINES = (".jsonl", ".ndjson")
+ENDINGS = (*TEXT_TABLES, *JSON_LINES, ".json", ".xlsx", ".xlsm", ".parquet", ".pq", ".eval")
+
+
+def ending(path: Path) -> str:
+    """The file's type, under any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def without_ending(path: Path) -> Path:
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).with_suffix("")
+
+
+def judge_name(path: Path) -> str:
+    """A file's judge: its path under RewardBench's results folder, or else its stem."""
+    parts = without_ending(path).parts
+    if RESULTS_FOLDER in parts[:-1]:
+        return "/".join(parts[len(parts) - parts[::-1].index(RESULTS_FOLDER) :])
+    return parts[-1]
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
+    try:
+        if path.stat().st_size == 0:
+            raise InputError(f"{path}: the file is empty. Export the results again.")
+        limits.check_bytes(path.stat().st_size, str(path))
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield stream
+    except UnicodeDecodeError:
+        raise _not_text(path) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path}: the gzip data is cut short or damaged. Copy it again.") from None
+    except csv.Error as error:
+        raise InputError(f"{path}: not a readable table ({error}). Export it again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
+    with open_bytes(path) as stream:
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")  # type: ignore[arg-type]
+
+
+def count_lines(path: Path) -> int:
+    """One cheap pass that holds a text file to the limits before any of it is kept."""
+    size = lines = 0
+    with open_bytes(path) as stream:
+        while block := stream.read(2**18):
+            if b"\0" in block:
+                raise _not_text(path)
+            size += len(block)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limits.check_bytes(size, str(path))
+            if ending(path) != ".json":
+                limits.check_scores(lines - 1, str(path))
+    return lines
+
+
+def unpacked(path: Path) -> io.BytesIO:
+    """A binary file's content, seekable even if it was gzipped."""
+    with open_bytes(path) as stream:
+        if path.suffix.lower() == ".gz":
+            while stream.read(2**22):
+                limits.check_bytes(stream.tell(), str(path))
+            stream.seek(0)
+        return io.BytesIO(stream.read())
+
+
+def load_json(path: Path, **options: Any) -> Any:
+    count_lines(path)
+    with open_text(path) as text:
+        return _parse(text.read(), path, 0, options)
+
+
+def json_lines(path: Path, **options: Any) -> Iterator[tuple[int, Any]]:
+    count_lines(path)
+    with open_text(path) as text:
+        for number, line in enumerate(text, 1):
+            if line.strip():
+                yield number, _parse(line.rstrip(), path, number - 1, options)
+
+
+@contextmanager
+def expecting(path: Path, what: str) -> Iterator[None]:
+    """Inside, a library's failure or a missing field means the file is not `what`."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        detail = f"no field {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
+        raise InputError(
+            f"{path}: not a complete {what} ({detail[:160]}). It may be cut short or damaged; "
+            "export it again."
+        ) from error
+
+
+def _parse(text: str, path: Path, lines_before: int, options: dict[str, Any]) -> Any:
+    try:
+        return json.loads(text, **options)
+    except json.JSONDecodeError as error:
+        mend = (
+            "If it holds one object a line, rename it to .jsonl."
+            if error.msg == "Extra data" and ending(path) == ".json"
+            else "It may be cut short; export it again."
+        )
+        place = f"line {lines_before + error.lineno}, column {error.colno}"
+        raise InputError(f"{path}, {place}: not valid JSON ({error.msg}). {mend}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: the JSON is too deep or its numbers too long.") from None
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path}: not UTF-8 text; it is binary or in another encoding. Save it as UTF-8 "
+        "(in a spreadsheet, 'CSV UTF-8')."
+    )

@@ -1,0 +1,163 @@
+"""Apply the tie and missing-score policies, and account for all that they set aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truescore.core import rewardbench
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.core.errors import InputError, listing, nearest
+from truescore.inputs.options import Policies
+from truescore.inputs.verdicts import Verdicts
+
+
+@dataclass(frozen=True)
+class SetAside:
+    judge: str
+    cause: str  # "ties" or "coverage"
+    share: float
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A complete J by n table, with judges in the order of their names."""
+
+    judges: tuple[str, ...]
+    subsets: tuple[str, ...]
+    subset: Ints
+    scores: Floats
+    clusters: Ints | None
+    subset_weights: Floats | None  # None when pooled
+    excluded: tuple[SetAside, ...]
+    kept: Bools  # over the unscreened judges
+    dropped: Bools  # over the unscreened examples: some judge has no score
+    unweighted: Bools  # over the unscreened examples: their subset has weight zero
+    gaps: Ints  # (J,) examples that each judge has no score for
+
+
+def screen(verdicts: Verdicts, settings: Policies) -> Screened:
+    _check_policies(verdicts, settings)
+    weights = _subset_weights(verdicts.subsets, settings)
+    wanted = np.ones(len(verdicts.subset), dtype=bool)
+    if weights is not None:
+        wanted = weights[verdicts.subset] > 0
+    scored = ~np.isnan(verdicts.scores) & wanted
+    kept, excluded = _screen_judges(verdicts, scored, settings)
+
+    scored = scored[kept]
+    used = wanted if settings.missing == "zero" else scored.all(axis=0)
+    # Counting gaps as zero must not hide ids that never match.
+    disjoint = len(scored) > 1 and scored.sum(axis=0).max() < 2
+    if used.sum() < 2 or disjoint:
+        raise InputError(
+            f"{listing(verdicts.origin.files, 3)}: the {verdicts.noun}s have scores on "
+            f"{scored.all(axis=0).sum()} shared examples, and a comparison needs two or more. "
+            "Check that they use the same example ids and subset names."
+        )
+    cells = np.ix_(kept, used)
+    scores = verdicts.scores if kept.all() and used.all() else verdicts.scores[cells]
+    if settings.ties == "zero" and verdicts.tie_shares is not None:
+        scores = scores - verdicts.tie_shares[cells] / 2
+    if settings.missing == "zero":
+        scores = np.nan_to_num(scores)
+        if verdicts.scored_shares is not None:
+            scores *= verdicts.scored_shares[cells]
+
+    clusters = None if verdicts.clusters is None else verdicts.clusters[used]
+    if clusters is not None and clusters.min() == clusters.max():
+        raise InputError(
+            "every example is in the same cluster, so no error can be estimated. "
+            "Name another column with --cluster, or pass --cluster none."
+        )
+    present, subset = np.unique(verdicts.subset[used], return_inverse=True)
+    if weights is not None and settings.weights != "macro":
+        _refuse_lost_weight(verdicts.subsets, weights, present)
+    return Screened(
+        judges=tuple(name for name, keep in zip(verdicts.judges, kept, strict=True) if keep),
+        subsets=tuple(verdicts.subsets[s] for s in present),
+        subset=subset,
+        scores=scores,
+        clusters=clusters,
+        subset_weights=None if weights is None else weights[present] / weights[present].sum(),
+        excluded=excluded,
+        kept=kept,
+        dropped=wanted & ~used,
+        unweighted=~wanted,
+        gaps=wanted.sum() - scored.sum(axis=1),
+    )
+
+
+def _refuse_lost_weight(subsets: tuple[str, ...], weights: Floats, present: Ints) -> None:
+    if len(lost := np.setdiff1d(np.flatnonzero(weights), present)):
+        raise InputError(
+            f"weights: no example of {listing(subsets[s] for s in lost)} has a score from every "
+            "judge, so the weighted score cannot be formed. Raise --min-coverage to exclude the "
+            "judges that lack it, or pass --missing zero."
+        )
+
+
+def zero_is_worst(verdicts: Verdicts, settings: Policies) -> bool:
+    return not settings.lower_is_better and not np.any(verdicts.scores < 0)
+
+
+def _check_policies(verdicts: Verdicts, settings: Policies) -> None:
+    if settings.ties == "zero" and not verdicts.are_verdicts:
+        raise InputError(
+            "--ties zero needs verdicts of 0, 1/2 and 1, and these scores take other values, "
+            "among which 0.5 is no tie. Drop --ties zero."
+        )
+    if settings.missing == "zero" and not zero_is_worst(verdicts, settings):
+        raise InputError(
+            "--missing zero counts a gap as the worst score, but some of these scores are "
+            "below zero. Use --missing common."
+        )
+
+
+def _screen_judges(
+    verdicts: Verdicts, scored: Bools, settings: Policies
+) -> tuple[Bools, tuple[SetAside, ...]]:
+    tied = verdicts.tie_rates > settings.max_tie_rate
+    coverage = scored.sum(axis=1) / max(1, scored[~tied].any(axis=0).sum())
+    least = settings.min_coverage if settings.missing == "common" else 0.0
+    kept = ~tied & (coverage >= least) & (coverage > 0)
+    if not kept.any():
+        where = listing(verdicts.origin.files, 3)
+        if tied.all():
+            raise InputError(
+                f"{where}: every {verdicts.noun} has ties on over {settings.max_tie_rate:.0%} of "
+                "its verdicts, which suggests a parsing failure. If the ties are real, pass "
+                "--max-tie-rate 1."
+            )
+        raise InputError(
+            f"{where}: the {verdicts.noun}s have {scored[~tied].all(axis=0).sum()} shared "
+            f"examples, and none covers {least:.0%} of all examples (the most is "
+            f"{coverage[~tied].max():.0%}). Check that they use the same example ids and subset "
+            "names, or lower --min-coverage."
+        )
+    return kept, tuple(
+        SetAside(verdicts.judges[j], "ties", float(verdicts.tie_rates[j]))
+        if tied[j]
+        else SetAside(verdicts.judges[j], "coverage", float(coverage[j]))
+        for j in np.flatnonzero(~kept)
+    )
+
+
+def _subset_weights(subsets: tuple[str, ...], settings: Policies) -> Floats | None:
+    if settings.weights == "pooled":
+        return None
+    if settings.weights == "macro":
+        return np.ones(len(subsets))
+    given = settings.weights
+    weights = rewardbench.official_weights(subsets) if isinstance(given, str) else given
+    for name, weight in weights.items():
+        if name not in subsets:
+            raise InputError(f"weights: the data has no subset {name!r}. {nearest(name, subsets)}")
+        if weight < 0:
+            raise InputError(f"weights: {name!r} has the negative weight {weight:g}.")
+    if absent := [name for name in subsets if name not in weights]:
+        raise InputError(
+            f"weights: none is given for {listing(absent)}. Give each subset one; 0 leaves it out."
+        )
+    if not any(weights.values()):
+        raise InputError("weights: all are zero. Give at least one subset a positive weight.")
+    return np.array([weights[name] for name in subsets])

@@ -1,0 +1,128 @@
+"""Turn what the user named (files, folders, URLs, Hub addresses) into local files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from truescore.core import rewardbench
+from truescore.core.errors import InputError, nearest
+from truescore.core.manifest import read_manifest
+from truescore.core.names import matching
+from truescore.core.results import FRAME
+from truescore.inputs import files
+from truescore.inputs.fetch import download, hub
+from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.inputs.tables import records
+from truescore.inputs.tables.sheet import clean
+from truescore.inputs.verdicts import Origin
+
+Source = str | os.PathLike[str] | pd.DataFrame
+# In a folder, plain text is more likely a note, and a spreadsheet that cannot be read is refused.
+_LOOKED_FOR = {*files.ENDINGS, ".xls", ".ods"} - {".txt", ".tab"}
+
+
+@dataclass(frozen=True)
+class Located:
+    paths: list[Path]
+    frames: list[pd.DataFrame]
+    named: set[Path]  # given by name, not found in a folder
+    origin: Origin
+
+
+def locate(sources: Sequence[Source], include: Sequence[str] = ()) -> Located:
+    if not len(sources):
+        raise InputError("no data was given. Name a file, a folder or a Hub data set.")
+    paths: list[Path] = []
+    frames, named, here, shown, remote = [], set(), set(), set(), set()
+    for source in sources:
+        if isinstance(source, pd.DataFrame):
+            frames.append(source)
+            here.add(FRAME)
+        elif not isinstance(source, str | os.PathLike):
+            raise InputError(
+                f"data cannot be a {type(source).__name__}. Give a path, an address or a DataFrame."
+            )
+        elif not is_remote(source):
+            path = Path(source).expanduser()
+            paths += _local_files(path)
+            named.add(path)
+            here.add(source_name(path))
+        elif str(source).startswith("hf://"):
+            fetched, address = hub.fetch_files(str(source), include)
+            paths += fetched
+            shown.add(address.repository)
+            remote.add(str(address))
+        else:
+            paths.append(download.fetch_url(str(source)))
+            shown.add(download.file_name(str(source)))
+            remote.add(str(source))
+    distinct = {path.absolute(): path for path in paths}
+    origin = Origin(
+        format="",
+        source=tuple(sorted(here | remote)),
+        files=tuple(sorted(here | shown)),
+        remote=tuple(sorted(remote)),
+    )
+    return Located([distinct[key] for key in sorted(distinct)], frames, named, origin)
+
+
+def holds_judges(paths: Sequence[Path], include: Sequence[str]) -> bool:
+    """False if these are RewardBench's files, and some included judge has none among them."""
+    found = [file for path in paths for file in _local_files(path)]
+    if not are_named_by_path(found):
+        return True
+    names = list(judge_names(found).values())
+    return all(matching(wanted, names) for wanted in include)
+
+
+def are_named_by_path(paths: Sequence[Path]) -> bool:
+    return bool(paths) and all(rewardbench.RESULTS_FOLDER in p.absolute().parts for p in paths)
+
+
+def judge_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Name each file's judge; where stems collide, by the parts of the paths that differ."""
+    names = {path: clean(files.judge_name(path.absolute())) for path in paths}
+    if len(set(names.values())) == len(names):
+        return names
+    root = Path(os.path.commonpath([path.absolute().parent for path in paths]))
+    relative = {path: files.without_ending(path.absolute().relative_to(root)) for path in paths}
+    one_stem = len(set(names.values())) == 1 and all(len(r.parts) > 1 for r in relative.values())
+    return {path: clean((r.parent if one_stem else r).as_posix()) for path, r in relative.items()}
+
+
+def _local_files(path: Path) -> list[Path]:
+    if not path.exists():
+        beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise InputError(f"{path}: no such file or folder. {nearest(path.name, beside)}".strip())
+    if not path.is_dir():
+        return [path]
+    # RewardBench's results repository also holds summaries and other test sets.
+    inner = path / rewardbench.RESULTS_FOLDER
+    if found := _walk(inner if inner.is_dir() else path):
+        return found
+    raise InputError(
+        f"{path}: the folder holds no results: no .csv, .tsv, .xlsx, .parquet, .json, .jsonl or "
+        ".eval file."
+    )
+
+
+def _walk(folder: Path, ours: frozenset[Path] = frozenset()) -> list[Path]:
+    """`ours` are files that truescore wrote, which are never data."""
+    if records.is_saved_dataset(folder):
+        return [folder]
+    ours |= {folder / name for name in read_manifest(folder)}
+    if (folder / "study.toml").exists():
+        ours |= {folder / "results.json"}
+    found = []
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "~$")) or entry in ours:
+            continue
+        if entry.is_dir():
+            loops = folder.resolve().is_relative_to(entry.resolve())
+            found += [] if loops else _walk(entry, ours)
+        elif files.ending(entry) in _LOOKED_FOR:
+            found.append(entry)
+    return found

@@ -1,0 +1,1 @@
+"""From a table's bytes to rows whose columns have roles."""

@@ -1,0 +1,104 @@
+"""Decide which column plays which part."""
+
+from collections.abc import Collection, Sequence
+
+from truescore.core.errors import InputError, listing, nearest
+from truescore.inputs import limits
+from truescore.inputs.options import Reading
+from truescore.inputs.tables.sheet import Expected, simplified
+
+# For each role, its own name wins, then the usual names, then the last resorts.
+_USUAL = {
+    "judge": "model system judge_name judge_id model_name model_id system_name reward_model "
+    "evaluator annotator rater | method generator",
+    "example": "id example_id question_id item item_id sample sample_id doc_id prompt_id "
+    "instance_id problem_id task_id case_id test_id qid uid "
+    "| question prompt instruction | idx index",
+    "subset": "task category subject subset_name task_name domain "
+    "| dataset benchmark section topic",
+    "score": "correct is_correct verdict result results accuracy acc pass passed success outcome "
+    "| value reward rating grade",
+    "cluster": "cluster_id",
+    "repeat": "epoch order trial replicate repetition attempt | run run_id seed",
+}
+NAMES = {
+    role: [[role], *(tier.split() for tier in names.split("|"))] for role, names in _USUAL.items()
+}
+_ALL_NAMES = {name for tiers in NAMES.values() for tier in tiers for name in tier}
+CLUSTER_KEYWORDS = ("rewardbench", "none")
+
+
+def named_column(wanted: str, header: Collection[str], source: str, flag: str) -> str:
+    """The column that the user named, allowing for letter case and spacing."""
+    matches = [name for name in header if simplified(name) == simplified(wanted)]
+    if wanted in header or len(matches) == 1:
+        return wanted if wanted in header else matches[0]
+    raise InputError(
+        f"{source}: there is no column {wanted!r} for --{flag}; the columns are "
+        f"{listing(header)}. {nearest(wanted, header)}"
+    )
+
+
+def usual_column(
+    tiers: Sequence[Sequence[str]], header: Collection[str], source: str, flag: str
+) -> str | None:
+    for tier in tiers:
+        matches = sorted(name for name in header if simplified(name) in tier)
+        if len(matches) > 1:
+            raise InputError(
+                f"{source}: the columns {listing(matches)} could each be the {flag}. "
+                f"Choose one with --{flag}."
+            )
+        if matches:
+            return matches[0]
+    return None
+
+
+def assign_roles(header: Collection[str], reading: Reading, source: str) -> dict[str, str]:
+    """Each role that the table fills, and its column."""
+    declined = {
+        role for role in ("subset", "cluster", "repeat") if getattr(reading, role) == "none"
+    }
+    if reading.cluster in CLUSTER_KEYWORDS:
+        declined.add("cluster")
+    roles = {
+        role: named_column(wanted, header, source, role)
+        for role in NAMES
+        if role not in declined and (wanted := getattr(reading, role))
+    }
+    if len(set(roles.values())) < len(roles) - (roles.get("cluster") in _other(roles)):
+        raise InputError(f"{source}: one column is named for two parts. Give each its own.")
+    ignored = {simplified(name) for name in reading.ignore}
+    for role, tiers in NAMES.items():
+        free = [n for n in header if n not in roles.values() and simplified(n) not in ignored]
+        open_ = role not in roles and role not in declined
+        if open_ and (column := usual_column(tiers, free, source, role)):
+            roles[role] = column
+    # Clustering by the subset or the example's id leaves that column its usual part too.
+    if (shared := roles.get("cluster")) is not None:
+        for role in {"subset", "example"} - roles.keys() - declined:
+            if usual_column(NAMES[role], [shared], source, role):
+                roles[role] = shared
+    if "example" not in roles and "" in header:
+        roles["example"] = ""
+    return roles
+
+
+def _other(roles: dict[str, str]) -> list[str]:
+    return [column for role, column in roles.items() if role != "cluster"]
+
+
+def expected_table(reading: Reading) -> Expected:
+    given = {simplified(name) for role in NAMES if (name := getattr(reading, role))}
+    score_names = {name for tier in NAMES["score"] for name in tier}
+
+    def is_header(name: str) -> bool:
+        return simplified(name) in _ALL_NAMES or simplified(name) in given
+
+    def check_size(header: Sequence[str], rows: int, source: str) -> None:
+        long = reading.score or any(simplified(name) in score_names for name in header)
+        judges = 1 if long else sum(1 for name in header if name and not is_header(name))
+        limits.check_judges(judges, source)
+        limits.check_scores(judges * rows, source)
+
+    return Expected(is_header, check_size, reading.sheet)

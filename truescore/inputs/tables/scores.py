@@ -1,0 +1,120 @@
+"""Read a column of scores however it was typed, and refuse what could be read two ways."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Bools, Floats
+from truescore.core.errors import InputError
+from truescore.inputs.tables.sheet import Labels, Sheet
+
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed", "correct", "right", "win"), 1.0),
+    **dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "wrong", "loss"), 0.0),
+    **dict.fromkeys(("tie", "draw", "1/2", "½"), 0.5),
+}
+_BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—"})
+_NUMBER = re.compile(
+    r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf(?:inity)?)\s*(%?)"
+)
+_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
+_LARGEST = 1e50  # fourth powers of scores must not overflow
+
+
+def is_verdict(scores: Floats) -> Bools:
+    """Which scores are 0, 1/2, 1 or blank."""
+    return np.asarray((scores == 0) | (scores == 1) | (scores == 0.5) | np.isnan(scores))
+
+
+def is_text(cells: "pd.Series") -> bool:
+    """Whether a column is mostly prose or names, and not scores with a few slips."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return False
+    labels = Labels.of(cells)
+    uses = np.bincount(labels.codes)
+    forms = [_parse(name).form for name in labels.names]
+    unread = sum(int(count) for count, form in zip(uses, forms, strict=True) if form == "text")
+    read = sum(int(n) for n, form in zip(uses, forms, strict=True) if form not in ("text", "blank"))
+    return unread > 2 * read
+
+
+def read_scores(sheet: Sheet, column: str) -> Floats:
+    """The column as numbers, with NaN for blanks."""
+    cells = sheet.columns[column]
+    if pd.api.types.is_numeric_dtype(cells):
+        scores = cells.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        scores = _read_typed(sheet, column, Labels.of(cells))
+    if (unusable := np.abs(scores) > _LARGEST).any():
+        row = int(unusable.argmax())
+        raise InputError(
+            f"{sheet.place(row, column)}: the score {scores[row]:g} is infinite or too large to "
+            "average. Correct it, or leave the cell blank."
+        )
+    return scores
+
+
+@dataclass(frozen=True, slots=True)
+class _Cell:
+    value: float
+    form: str  # blank, word, percent, number, grouped or text
+
+
+def _parse(text: str) -> _Cell:
+    text = text.casefold().replace("−", "-")
+    if match := _NUMBER.fullmatch(text):
+        number = match[1].replace(",", ".")
+        if match[2]:
+            # Shifting the exponent gives the very float that the fraction would.
+            exact = "e" not in number and "inf" not in number
+            return _Cell(float(f"{number}e-2") if exact else float(number) / 100, "percent")
+        return _Cell(float(number), "number")
+    if _GROUPED.fullmatch(text):
+        return _Cell(np.nan, "grouped")
+    if text in _WORDS:
+        return _Cell(_WORDS[text], "word")
+    return _Cell(np.nan, "blank" if text in _BLANKS else "text")
+
+
+def _read_typed(sheet: Sheet, column: str, labels: Labels) -> Floats:
+    cells = {name: _parse(name) for name in labels.names}
+
+    def refuse(names: list[str], cause: str) -> None:
+        if names:
+            row = int(labels.where(set(names).__contains__).argmax())
+            raise InputError(f"{sheet.place(row, column)}: {labels[row][:60]!r} {cause}")
+
+    def having(form: str) -> list[str]:
+        return [name for name, cell in cells.items() if cell.form == form]
+
+    refuse(
+        having("text"),
+        "is not a score. Use a number, a percentage, true/false, pass/fail, yes/no or "
+        "correct/incorrect/tie, or leave the cell blank.",
+    )
+    refuse(having("grouped"), "has a thousands separator. Write scores without one.")
+    numbers = having("number")
+    if having("word"):
+        refuse(
+            [name for name in numbers + having("percent") if cells[name].value not in (0, 0.5, 1)],
+            f"stands among verdicts such as {having('word')[0]!r}. Use one kind of score.",
+        )
+    if having("percent"):
+        refuse(
+            [name for name in numbers if cells[name].value != 0],
+            f"stands among percentages such as {having('percent')[0]!r}, so its scale is unclear. "
+            "Give every score a % sign, or none.",
+        )
+    with_comma = [name for name in numbers if "," in name]
+    with_point = [name for name in numbers if "." in name]
+    unclear = [name for name in with_comma + with_point if _COULD_BE_THOUSANDS.fullmatch(name)]
+    if with_comma and (with_point or len(unclear) == len(with_comma)):
+        refuse(
+            unclear,
+            "could hold a decimal mark or a thousands separator. Write scores with a decimal "
+            "point and no thousands separator.",
+        )
+    return np.array([cell.value for cell in cells.values()])[labels.codes]

@@ -1,0 +1,145 @@
+"""A table of raw cells, from any format, that remembers where each row came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Bools, Ints
+from truescore.core.errors import InputError
+
+_INVISIBLE = re.compile("[\u200b\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\xa0\u2028\u2029\ud800-\udfff]")
+
+
+def clean(cell: object) -> str:
+    """A cell as one line of text; a whole number loses its '.0'."""
+    if isinstance(cell, float | np.floating):
+        return "" if np.isnan(cell) else str(int(cell)) if cell.is_integer() else str(cell)
+    if cell is None or cell is pd.NA:
+        return ""
+    text = str(cell)
+    if not (text.isascii() and text.isprintable()):
+        text = _CONTROL.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFC", text)))
+    return text.strip()
+
+
+def simplified(name: str) -> str:
+    """A column name without its letter case and spacing."""
+    return re.sub(r"[\s_-]+", "_", name.casefold())
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of names: row i is `names[codes[i]]`."""
+
+    codes: Ints
+    names: list[str]
+
+    @classmethod
+    def of(cls, cells: "pd.Series | Sequence[object]") -> "Labels":
+        column = cells if isinstance(cells, pd.Series) else pd.Series(list(cells), dtype=object)
+        if column.dtype == object:
+            column = column.map(clean)
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        return cls(codes, [clean(cell) for cell in distinct.tolist()]).renamed()
+
+    @classmethod
+    def constant(cls, name: str, rows: int) -> "Labels":
+        return cls(np.zeros(rows, dtype=np.int8), [name])
+
+    def renamed(self, names: Sequence[str] | None = None) -> "Labels":
+        """Under new names, sorted, with equal names merged and codes as narrow as can be."""
+        names = self.names if names is None else names
+        merged = sorted(set(names))
+        index = {name: code for code, name in enumerate(merged)}
+        narrow = np.min_scalar_type(-len(merged) - 1)
+        return Labels(np.array([index[name] for name in names], dtype=narrow)[self.codes], merged)
+
+    def take(self, rows: Bools | Ints) -> "Labels":
+        present, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Labels(codes, [self.names[code] for code in present])
+
+    def where(self, test: Callable[[str], bool]) -> Bools:
+        return np.array([test(name) for name in self.names], dtype=bool)[self.codes]
+
+    def __getitem__(self, row: int) -> str:
+        return self.names[int(self.codes[row])]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    columns: "dict[str, pd.Series]"
+    numbers: Ints  # each row's number in its file
+    unit: str = "row"
+
+    def place(self, row: int, column: str | None = None) -> str:
+        cell = f", column {column!r}" if column else ""
+        return f"{self.source}, {self.unit} {self.numbers[row]}{cell}"
+
+    def take(self, rows: Bools) -> "Sheet":
+        columns = {name: cells[rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, numbers=self.numbers[rows])
+
+    def labels(self, column: str) -> Labels:
+        """A column in which every row must have a name."""
+        labels = Labels.of(self.columns[column])
+        if "" in labels.names:
+            row = int(np.argmax(labels.where(lambda name: not name)))
+            raise InputError(
+                f"{self.place(row, column)}: the cell is blank. Fill it in on every row (merged "
+                "cells hold only one), or delete the row if it is a note or a total."
+            )
+        return labels
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the caller knows of the table it wants."""
+
+    is_header: Callable[[str], bool]
+    check_size: Callable[[Sequence[str], int, str], None]  # header, rows, source
+    sheet: str | None = None
+
+
+def make_sheet(
+    source: str,
+    header: Sequence[object],
+    columns: "Sequence[pd.Series]",
+    numbers: Ints,
+    unit: str = "row",
+) -> Sheet:
+    """Name the columns, and drop those that have neither a name nor content."""
+    if not len(numbers):
+        raise InputError(f"{source}: there are no rows of data. Export the results again.")
+    named: dict[str, pd.Series] = {}
+    for position, (title, cells) in enumerate(zip(header, columns, strict=True), 1):
+        name = re.sub(r"^(Unnamed: \d+|__index_level_0__)$", "", clean(title))
+        old_index = not name and clean(title) and named  # left by saving a frame twice
+        if old_index or (not name and Labels.of(cells).names == [""]):
+            continue
+        if not name and named:
+            raise InputError(f"{source}, column {position}: it has values but no name. Name it.")
+        if name in named:
+            raise InputError(f"{source}: two columns are named {name!r}. Rename or delete one.")
+        named[name] = cells.reset_index(drop=True)
+    return Sheet(source, named, numbers, unit)
+
+
+def from_frame(frame: pd.DataFrame, source: str, expected: Expected) -> Sheet:
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        unnamed = (
+            [""] if frame.index.nlevels == 1 else [f"level_{n}" for n in range(frame.index.nlevels)]
+        )
+        titles = [name or spare for name, spare in zip(frame.index.names, unnamed, strict=True)]
+        fresh = [title for title in titles if title not in frame.columns]
+        frame = frame.rename_axis(titles).reset_index(level=fresh)
+    expected.check_size([clean(name) for name in frame.columns], len(frame), source)
+    filled = frame.notna().to_numpy().any(axis=1)
+    frame = frame if filled.all() else frame.iloc[np.flatnonzero(filled)]
+    columns = [frame.iloc[:, position] for position in range(frame.shape[1])]
+    return make_sheet(source, list(frame.columns), columns, np.flatnonzero(filled) + 1)

@@ -1,0 +1,107 @@
+"""Aligned per-example scores: what the readers hand to the analysis."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from truescore.core.arrays import Floats, Ints
+from truescore.core.errors import InputError
+from truescore.core.notices import Notice
+from truescore.core.results import Provenance
+from truescore.inputs.options import Reading
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What was really read. It holds no path, because it is published."""
+
+    format: str
+    source: tuple[str, ...]  # what to ask for to get it again: addresses, or file names
+    files: tuple[str, ...]
+    remote: tuple[str, ...] = ()  # addresses, with revisions resolved
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(notice.text for notice in self.notices)
+
+    def provenance(self, digest: str) -> Provenance:
+        """In the form that results store, with the digest of the data that was read."""
+        return Provenance(
+            source=list(self.source),
+            format=self.format,
+            files=list(self.files),
+            remote=list(self.remote),
+            notes=list(self.notes),
+            topics=[notice.topic for notice in self.notices],
+            digest=digest,
+        )
+
+
+def digest_of(names: object, *arrays: Floats | Ints | None) -> str:
+    sha = hashlib.sha256(json.dumps(names).encode())
+    for array in arrays:
+        sha.update(b"-" if array is None else np.ascontiguousarray(array, dtype="<f8").data)
+    return sha.hexdigest()
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdicts:
+    """J judges by n examples, both in sorted order, before any policy is applied."""
+
+    judges: tuple[str, ...]
+    subsets: tuple[str, ...]
+    examples: tuple[str, ...]
+    subset: Ints  # (n,)
+    scores: Floats  # (J, n) mean over scored repeats; NaN where there is none
+    tie_shares: Floats | None  # (J, n) share of those repeats that were ties, if any were
+    scored_shares: Floats | None  # (J, n) share of repeats not blank, if some were partly blank
+    tie_rates: Floats  # (J,) over raw verdicts
+    blank_repeats: int  # in examples that have a scored repeat too
+    most_repeats: int
+    are_verdicts: bool  # every raw score is 0, 1/2 or 1
+    column_clusters: Ints | None
+    code_clusters: Ints | None
+    clustering: str  # "none", "column" or "rewardbench"
+    noun: str  # what the data calls the things it ranks
+    origin: Origin
+    reading: Reading
+
+    def __repr__(self) -> str:
+        sizes = len(self.judges), len(self.examples), len(self.subsets)
+        return "<Verdicts: {} judges, {} examples, {} subsets>".format(*sizes)
+
+    @property
+    def clusters(self) -> Ints | None:
+        return {"column": self.column_clusters, "rewardbench": self.code_clusters}.get(
+            self.clustering
+        )
+
+    def with_clustering(self, clustering: str) -> "Verdicts":
+        if clustering == "rewardbench" and self.code_clusters is None:
+            raise InputError(
+                "--cluster rewardbench needs RewardBench's hep-* code subsets, all of one size, "
+                "and this data lacks them. Name a cluster column instead, or drop --cluster."
+            )
+        keyword = {} if clustering == "column" else {"cluster": clustering}
+        return replace(self, clustering=clustering, reading=self.reading.model_copy(update=keyword))
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.origin.provenance(self.digest)
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the data whatever the order or format of its rows and files."""
+        return digest_of(
+            [self.judges, self.subsets, self.examples],
+            self.subset,
+            self.scores,
+            self.tie_shares,
+            self.scored_shares,
+            self.column_clusters,
+            self.code_clusters,
+        )

@@ -1,0 +1,1 @@
+"""One module for each question of the audit. Candidates in, results out."""

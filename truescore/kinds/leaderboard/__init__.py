@@ -1,0 +1,1 @@
+"""Ranked judges: which ranks are real, and where tied judges differ."""

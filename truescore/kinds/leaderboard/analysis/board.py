@@ -1,0 +1,96 @@
+"""A screened table in rank order, with the comparisons that several questions share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from truescore.core.arrays import Floats, Ints
+from truescore.core.errors import InputError, nearest
+from truescore.core.names import matching
+from truescore.core.progress import progress
+from truescore.inputs.screening import Screened, screen
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.options import Settings
+from truescore.stats.design import Design, count_copies, make_design, rounding_noise
+from truescore.stats.pairs import Comparisons, compare_all
+from truescore.stats.ranks import shared_ranks
+
+
+@dataclass(frozen=True)
+class Board:
+    verdicts: Verdicts
+    settings: Settings
+    screened: Screened
+    design: Design
+    copies: int
+    judges: list[str]  # best first, and equal scores by name
+    scores: Floats
+    ranks: Ints
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.settings.lower_is_better else 1
+
+    @property
+    def has_ties(self) -> bool:
+        ties = self.verdicts.tie_shares
+        return ties is not None and bool(ties[self.screened.kept].any())
+
+    @property
+    def leaders(self) -> list[str]:
+        return self.judges[: int((self.ranks == 1).sum())]
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        pairs = len(self.judges) * (len(self.judges) - 1) // 2
+        with progress("Comparing pairs", pairs, long=pairs * self.design.units > 5e7) as advance:
+            return compare_all(
+                self.scores,
+                self.design,
+                verdicts=self.verdicts.are_verdicts,
+                alpha=self.settings.alpha,
+                percentile=self.settings.test == "bootstrap",
+                advance=advance,
+            )
+
+    def design_of(self, examples: Ints, subset_weights: Floats | None = None) -> Design | None:
+        """The design of some examples alone; None if they make a single unit."""
+        unit = self.design.unit[examples]
+        if not len(unit) or unit.min() == unit.max():
+            return None
+        subset = self.screened.subset[examples]
+        return make_design(subset, subset_weights=subset_weights, cluster=unit, copies=self.copies)
+
+    def position(self, name: str) -> int:
+        """Of the judge with this name, or with this last part of a name."""
+        names = self.verdicts.judges
+        matches = matching(name, names)
+        if len(matches) != 1:
+            raise InputError(f"--pair: no single judge is named {name!r}. {nearest(name, names)}")
+        if matches[0] not in self.judges:
+            raise InputError(
+                f"--pair: {name!r} is excluded for its ties or coverage. Choose another, or "
+                "change --max-tie-rate or --min-coverage."
+            )
+        return self.judges.index(matches[0])
+
+
+def make_board(verdicts: Verdicts, settings: Settings) -> Board:
+    screened = screen(verdicts, settings)
+    copies = 1
+    if screened.clusters is not None:
+        copies = count_copies(screened.scores, screened.subset, screened.clusters)
+    design = make_design(
+        screened.subset,
+        subset_weights=screened.subset_weights,
+        cluster=screened.clusters,
+        copies=copies,
+    )
+    merit = design.means(screened.scores) * (-1 if settings.lower_is_better else 1)
+    ranks = shared_ranks(merit, rounding_noise(screened.scores))
+    order = np.argsort(ranks, kind="stable")
+    judges = [screened.judges[j] for j in order]
+    return Board(
+        verdicts, settings, screened, design, copies, judges, screened.scores[order], ranks[order]
+    )

@@ -1,0 +1,39 @@
+"""Why does the pairing matter?"""
+
+import numpy as np
+
+from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.results import Pairing, Pairs, Standing
+from truescore.stats import intervals
+
+
+def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairing | None:
+    """The best-ranked pair that overlapping intervals would hide, or else the first that varies."""
+    compared = board.comparisons
+    a, b = compared.a, compared.b
+    se, low, high = np.array([(s.se, s.low, s.high) for s in standings], dtype=float).T
+    unpaired = np.hypot(se[a], se[b])
+    usable = (unpaired > 0) & (compared.se > 0) & (compared.high > compared.low)
+    if not usable.any():
+        return None
+    overlapping = np.array(pairs.distinguishable) & (low[a] <= high[b]) & (low[b] <= high[a])
+    hidden = usable & overlapping
+    candidates = np.flatnonzero(hidden if hidden.any() else usable)
+    at = candidates[np.lexsort((-a[candidates], b[candidates]))[0]]
+
+    t, gap = intervals.t_quantile(board.design, board.settings.alpha), compared.gap[[at]]
+    if board.verdicts.are_verdicts and board.settings.test != "bootstrap":
+        ends = intervals.bonett_price(
+            gap, unpaired[[at]] ** 2, compared.effective_examples[[at]], t
+        )
+    else:
+        ends = intervals.t_interval(gap, unpaired[[at]], t)
+    return Pairing(
+        pair=pairs.between(int(a[at]), int(b[at])),
+        overlapping=bool(hidden.any()),
+        any_overlapping=bool(overlapping.any()),
+        unpaired_low=ends[0][0],
+        unpaired_high=ends[1][0],
+        narrower=1 - (compared.high[at] - compared.low[at]) / (ends[1][0] - ends[0][0]),
+        median_se_ratio=float(np.median(compared.se[unpaired > 0] / unpaired[unpaired > 0])),
+    )

@@ -1,0 +1,50 @@
+"""Would a panel of the top judges do better?"""
+
+import numpy as np
+
+from truescore.core.arrays import Floats
+from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.results import Panel, Panels
+from truescore.stats.pairs import compare_all
+from truescore.stats.votes import vote
+
+_LARGEST_PANEL = 9
+
+
+def audit_panels(board: Board) -> Panels | None:
+    top = board.scores[:_LARGEST_PANEL]
+    decided = np.flatnonzero(((top == 0) | (top == 1)).all(axis=0))
+    design = board.design_of(decided)
+    if not board.verdicts.are_verdicts or len(top) < 3 or design is None:
+        return None
+    errors = top[:, decided] if board.settings.lower_is_better else 1 - top[:, decided]
+    best = int(errors.sum(axis=1).argmin())
+    rivals = np.array([vote(errors).majority_errors, errors[best]])
+    compared = compare_all(rivals, design, verdicts=True, alpha=board.settings.alpha)
+    p = float(compared.p(board.settings.test)[0])
+    return Panels(
+        examples=len(decided),
+        best=best,
+        best_error=errors[best].mean(),
+        panels=[_panel(errors[:size]) for size in sorted({*range(3, len(top), 2), len(top)})],
+        majority_p=p,
+        majority_differs=p <= board.settings.alpha,
+    )
+
+
+def _panel(errors: Floats) -> Panel:
+    size, examples = errors.shape
+    result = vote(errors)
+    between = result.correlations[np.triu_indices(size, 1)]
+    between = between[~np.isnan(between)]
+    unanimous = result.all_wrong + result.all_right
+    return Panel(
+        size=size,
+        effective_judges=result.effective_judges,
+        mean_correlation=between.mean() if len(between) else None,
+        majority_error=result.majority_errors.mean(),
+        independent_majority_error=result.independent_majority_error,
+        all_wrong=result.all_wrong,
+        independent_all_wrong=result.independent_all_wrong * examples,
+        wrong_given_unanimous=result.all_wrong / unanimous if unanimous else None,
+    )

@@ -1,0 +1,74 @@
+"""Which ranks are real?"""
+
+import numpy as np
+
+from truescore.core.arrays import nan_as_none
+from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.results import Pairs, Standing, Summary
+from truescore.stats import power, ranks
+from truescore.stats.intervals import estimate_scores
+from truescore.stats.multiplicity import adjust, next_threshold
+
+
+def rank_judges(board: Board) -> tuple[list[Standing], Pairs, Summary]:
+    settings, compared, verdicts = board.settings, board.comparisons, board.verdicts.are_verdicts
+    judges, examples = board.scores.shape
+    p = compared.p(settings.test)
+    adjusted = adjust(p, settings.correction)
+    decided = adjusted <= settings.alpha
+
+    scores = estimate_scores(board.scores, board.design, verdicts=verdicts, alpha=settings.alpha)
+    best, worst = ranks.rank_ranges(judges, compared.a, compared.b, decided)
+    tier = ranks.tiers(judges, compared.a, compared.b, decided)
+    standings = [
+        Standing(
+            rank=int(board.ranks[j]),
+            judge=name,
+            score=scores.value[j],
+            se=scores.se[j],
+            low=scores.low[j],
+            high=scores.high[j],
+            rank_low=int(best[j]),
+            rank_high=int(worst[j]),
+            tier=int(tier[j]),
+            n=examples,
+        )
+        for j, name in enumerate(board.judges)
+    ]
+
+    threshold = next_threshold(
+        max(len(p), 1), int(decided.sum()), settings.alpha, settings.correction
+    )
+    evidence = compared.se, compared.effective_examples, compared.df
+    detectable = power.detectable_gap(*evidence, threshold, verdicts=verdicts)
+    growth = power.growth_needed(compared.gap, *evidence, threshold, verdicts=verdicts)
+    # Where the approximation calls an undecided gap detectable, it does not fit this pair.
+    plannable = ~decided & ~(np.abs(compared.gap) >= detectable) & ~(growth <= 1)
+    pairs = Pairs(
+        a=compared.a.tolist(),
+        b=compared.b.tolist(),
+        gap=compared.gap.tolist(),
+        se=compared.se.tolist(),
+        low=nan_as_none(compared.low),
+        high=nan_as_none(compared.high),
+        p=p.tolist(),
+        p_adjusted=adjusted.tolist(),
+        distinguishable=decided.tolist(),
+        detectable_gap=nan_as_none(np.where(plannable, detectable, np.nan)),
+        examples_needed=nan_as_none(np.where(plannable, np.ceil(growth * examples), np.nan)),
+    )
+
+    excludes_zero = (compared.low > 0) | (compared.high < 0)
+    by_bootstrap = adjust(compared.p_bootstrap, settings.correction) <= settings.alpha
+    inside = decided & (tier[compared.a] == tier[compared.b])
+    summary = Summary(
+        pairs=len(p),
+        distinguishable=int(decided.sum()),
+        adjacent_distinguishable=int(decided[compared.b == compared.a + 1].sum()),
+        threshold=threshold,
+        undecided_excluding_zero=int((~decided & excludes_zero).sum()),
+        decided_including_zero=int((decided & (compared.low <= 0) & (compared.high >= 0)).sum()),
+        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.test == "guarded" else 0,
+        tiers_with_splits=np.unique(tier[compared.a[inside]]).tolist(),
+    )
+    return standings, pairs, summary

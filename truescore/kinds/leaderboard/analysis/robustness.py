@@ -1,0 +1,175 @@
+"""Do the findings survive each other defensible choice?"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, get_args
+
+import numpy as np
+
+from truescore.core import rewardbench
+from truescore.core.errors import InputError
+from truescore.inputs.screening import zero_is_worst
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.analysis.board import Board, make_board
+from truescore.kinds.leaderboard.analysis.subsets import BySubset, compare_by_subset
+from truescore.kinds.leaderboard.options import Correction, Settings, Test
+from truescore.kinds.leaderboard.results import Alternative, RankShift
+from truescore.stats.design import group_means, rounding_noise
+from truescore.stats.multiplicity import adjust
+from truescore.stats.pairs import compare_all, pair_index
+from truescore.stats.ranks import shared_ranks
+
+_MOST_SUBSETS_LEFT_OUT = 200
+
+
+def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> list[Alternative]:
+    """The page's own findings first, then one row for each change."""
+    settings = board.settings
+    rows = [_findings("none", "", board, settings, pair, table)]
+    for choice, value, verdicts, changed in _other_data(board):
+        # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
+        with suppress(InputError):
+            # A board holds every test's p-values; "guarded" only skips the percentile intervals.
+            other = make_board(verdicts, changed.model_copy(update={"test": "guarded"}))
+            rows.append(_on_other_board(choice, value, other, changed, board, pair))
+    for choice, values in (("test", get_args(Test)), ("correction", get_args(Correction))):
+        for value in values:
+            if value != getattr(settings, choice):
+                changed = settings.model_copy(update={choice: value})
+                rows.append(_findings(choice, value, board, changed, pair, table))
+    if 1 < len(board.screened.subsets) <= _MOST_SUBSETS_LEFT_OUT:
+        rows += _without_each_subset(board, pair)
+    return [row.model_copy(update={"changes": _changes(row, rows[0])}) for row in rows]
+
+
+def shift_in_ranks(board: Board) -> RankShift | None:
+    """Pooled ranks beside the page's own weights, or else the official ones, or else macro."""
+    subsets, sizes = board.screened.subsets, np.bincount(board.screened.subset)
+    weighting, weights = board.settings.weighting, board.screened.subset_weights
+    if weights is None and rewardbench.version(subsets) == 1:
+        official = rewardbench.official_weights(subsets)
+        weighting, weights = "rewardbench", np.array([official[name] for name in subsets])
+    elif weights is None:
+        weighting, weights = "macro", np.full(len(sizes), 1 / len(sizes))
+    if len(board.judges) < 2 or np.allclose(weights, sizes / sizes.sum(), rtol=1e-9, atol=0):
+        return None
+    pooled = board.scores.mean(axis=1)
+    weighted = (group_means(board.scores, board.screened.subset) * weights).sum(axis=1)
+    noise = rounding_noise(board.scores)
+    before, after = (shared_ranks(board.direction * score, noise) for score in (pooled, weighted))
+    return RankShift(
+        weighting=weighting,
+        pooled_ranks=before.tolist(),
+        weighted_ranks=after.tolist(),
+        pooled_scores=pooled.tolist(),
+        weighted_scores=weighted.tolist(),
+        moved=int((before != after).sum()),
+        largest_move=int(np.abs(before - after).max()),
+    )
+
+
+def _other_data(board: Board) -> Iterator[tuple[str, str, Verdicts, Settings]]:
+    """The choices that change scores or units, and so need every pair compared again."""
+    verdicts, settings, screened = board.verdicts, board.settings, board.screened
+    changes = []
+    if len(screened.subsets) > 1:
+        official = ["rewardbench"] if rewardbench.version(verdicts.subsets) == 1 else []
+        weightings = ["pooled", "macro", *official]
+        changes += [("weights", name) for name in weightings if name != settings.weights]
+    if board.has_ties and not settings.lower_is_better:
+        changes.append(("ties", "zero" if settings.ties == "half" else "half"))
+    gaps = screened.gaps.any() or any(out.cause == "coverage" for out in screened.excluded)
+    if (gaps or verdicts.blank_repeats) and zero_is_worst(verdicts, settings):
+        changes.append(("missing", "zero" if settings.missing == "common" else "common"))
+    for choice, value in changes:
+        yield choice, value, verdicts, settings.model_copy(update={choice: value})
+
+    available = {"column": verdicts.column_clusters, "rewardbench": verdicts.code_clusters}
+    for name, clusters in available.items():
+        grouped = clusters is not None and len(np.unique(clusters)) < len(clusters)
+        if grouped and name != verdicts.clustering:
+            yield "clusters", name, verdicts.with_clustering(name), settings
+    if board.design.clustered:
+        yield "clusters", "none", verdicts.with_clustering("none"), settings
+
+
+def _on_other_board(
+    choice: str, value: str, other: Board, settings: Settings, board: Board, pair: tuple[int, int]
+) -> Alternative:
+    names = [board.judges[judge] for judge in pair]
+    if not set(names) <= set(other.judges):
+        return _findings(choice, value, other, settings, None, None)
+    a, b = (other.judges.index(name) for name in names)
+    return _findings(choice, value, other, settings, (a, b), compare_by_subset(other, [a, b]))
+
+
+def _findings(
+    choice: Any,
+    value: str,
+    board: Board,
+    settings: Settings,
+    pair: tuple[int, int] | None,
+    table: BySubset | None,
+) -> Alternative:
+    adjusted = adjust(board.comparisons.p(settings.test), settings.correction)
+    gap = p_adjusted = differing = None
+    if pair and table:
+        at = pair_index(min(pair), max(pair), len(board.judges))
+        gap = board.comparisons.gap[at] * (1 if pair[0] < pair[1] else -1) + 0.0
+        p_adjusted = float(adjusted[at])
+        if len(board.screened.subsets) > 1:
+            by_subset = adjust(table.p(settings.test)[0], settings.correction)
+            differing = int((by_subset <= settings.alpha).sum())
+    return Alternative(
+        choice=choice,
+        value=value,
+        leaders=board.leaders,
+        gap=gap,
+        p_adjusted=p_adjusted,
+        distinguishable=None if p_adjusted is None else p_adjusted <= settings.alpha,
+        differing_subsets=differing,
+        distinguishable_pairs=int((adjusted <= settings.alpha).sum()),
+        pairs=len(adjusted),
+    )
+
+
+def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Alternative]:
+    """The pair's new p-value is corrected beside the other pairs' original ones."""
+    settings, subset = board.settings, board.screened.subset
+    means, shares = group_means(board.scores, subset), np.bincount(subset, board.design.weights)
+    family = board.comparisons.p(settings.test).copy()
+    at, noise = pair_index(min(pair), max(pair), len(board.judges)), rounding_noise(board.scores)
+    for s, name in enumerate(board.screened.subsets):
+        examples = np.flatnonzero(subset != s)
+        if not (design := board.design_of(examples, board.screened.subset_weights)):
+            continue
+        scores = board.scores[np.ix_(np.array(pair), examples)]
+        compared = compare_all(scores, design, verdicts=False, alpha=settings.alpha)
+        family[at] = compared.p(settings.test)[0]
+        p_adjusted = float(adjust(family, settings.correction)[at])
+        rest = np.where(np.arange(len(shares)) == s, 0.0, shares)
+        ranks = shared_ranks(board.direction * (means * rest / rest.sum()).sum(axis=1), noise)
+        yield Alternative(
+            choice="without",
+            value=name,
+            leaders=sorted(board.judges[j] for j in np.flatnonzero(ranks == 1)),
+            gap=compared.gap[0],
+            p_adjusted=p_adjusted,
+            distinguishable=p_adjusted <= settings.alpha,
+            differing_subsets=None,
+            distinguishable_pairs=None,
+            pairs=None,
+        )
+
+
+def _changes(row: Alternative, own: Alternative) -> list[str]:
+    def verdict(findings: Alternative) -> float:
+        return float(np.sign(findings.gap or 0.0)) if findings.distinguishable else 0.0
+
+    changed = {
+        "leader": row.leaders != own.leaders,
+        "verdict": row.distinguishable is not None and verdict(row) != verdict(own),
+        "subsets": row.differing_subsets not in (None, own.differing_subsets),
+        "pairs": row.distinguishable_pairs not in (None, own.distinguishable_pairs),
+    }
+    return [finding for finding, differs in changed.items() if differs]

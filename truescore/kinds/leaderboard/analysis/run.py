@@ -1,0 +1,73 @@
+"""Ask every question of the leaderboard article."""
+
+from truescore.core import rewardbench
+from truescore.core.errors import InputError
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.analysis import cautions, robustness, subsets
+from truescore.kinds.leaderboard.analysis.board import Board, make_board
+from truescore.kinds.leaderboard.analysis.pairing import show_pairing
+from truescore.kinds.leaderboard.analysis.panel import audit_panels
+from truescore.kinds.leaderboard.analysis.ranking import rank_judges
+from truescore.kinds.leaderboard.analysis.workload import prepare_mixer
+from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.results import Data, Exclusion, LeaderboardResults
+
+
+def analyse_verdicts(verdicts: Verdicts, settings: Settings) -> LeaderboardResults:
+    board = make_board(verdicts, settings)
+    pair, data = _featured_pair(board), _describe(board)
+    standings, pairs, summary = rank_judges(board)
+    featured, alternatives = None, []
+    if pair:
+        table = subsets.compare_by_subset(board, list(pair))
+        featured = subsets.feature(board, pairs.between(*pair), table, data.chance)
+        alternatives = robustness.try_alternatives(board, pair, table)
+    return LeaderboardResults(
+        provenance=verdicts.provenance,
+        reading=verdicts.reading,
+        settings=settings,
+        data=data,
+        leaderboard=standings,
+        summary=summary,
+        excluded=[Exclusion(**vars(judge)) for judge in board.screened.excluded],
+        gaps=cautions.account_for_gaps(board),
+        cautions=list(cautions.find_cautions(board, standings, pair)),
+        featured=featured,
+        pairing=show_pairing(board, standings, pairs),
+        alternatives=alternatives,
+        rank_shift=robustness.shift_in_ranks(board),
+        panels=audit_panels(board),
+        subsets=subsets.subset_scores(board),
+        mixer=prepare_mixer(board),
+        breakdowns=subsets.explored_breakdowns(board),
+        pairs=pairs,
+    )
+
+
+def _featured_pair(board: Board) -> tuple[int, int] | None:
+    if board.settings.pair is None:
+        return (0, 1) if len(board.judges) > 1 else None
+    a, b = map(board.position, board.settings.pair)
+    if a == b:
+        raise InputError(f"--pair names {board.judges[a]!r} twice. Name two judges.")
+    return a, b
+
+
+def _describe(board: Board) -> Data:
+    verdicts, design, chance = board.verdicts, board.design, board.settings.chance
+    return Data.model_validate(
+        {
+            "noun": verdicts.noun,
+            "examples": board.scores.shape[1],
+            "units": design.units,
+            "effective_units": design.effective_units,
+            "df": design.df,
+            "clustering": verdicts.clustering if design.clustered else "none",
+            "most_repeats": verdicts.most_repeats,
+            "are_verdicts": verdicts.are_verdicts,
+            "are_fractions": bool(board.scores.min() >= 0 and board.scores.max() <= 1),
+            "has_ties": board.has_ties,
+            "rewardbench": rewardbench.version(verdicts.subsets),
+            "chance": rewardbench.chance(verdicts.subsets) if chance is None else chance,
+        }
+    )

@@ -1,0 +1,146 @@
+"""Where do two judges differ?"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from truescore.core import rewardbench
+from truescore.core.arrays import Bools, Floats, nan_as_none
+from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.results import Breakdown, FamilyWin, Featured, Pair, Subsets
+from truescore.stats import power
+from truescore.stats.design import group_means
+from truescore.stats.multiplicity import adjust, next_threshold
+from truescore.stats.pairs import Tested, compare_all
+
+EXPLORED_JUDGES = 20
+_MOST_EXPLORED_SUBSETS = 200
+_CLOSE_TO_CHANCE = 0.2  # as a share of the chance level
+
+
+@dataclass(frozen=True)
+class BySubset(Tested):
+    """Each is (pairs, subsets), for the pairs of some judges in row order."""
+
+    gap: Floats
+    se: Floats
+    low: Floats
+    high: Floats
+    effective_examples: Floats
+    df: Floats
+
+
+def compare_by_subset(board: Board, judges: list[int]) -> BySubset:
+    a, b = np.triu_indices(len(judges), 1)
+    names = [field.name for field in fields(BySubset)]
+    table = {name: np.full((len(a), len(board.screened.subsets)), np.nan) for name in names}
+    for s in range(len(board.screened.subsets)):
+        examples = np.flatnonzero(board.screened.subset == s)
+        scores = board.scores[np.ix_(np.array(judges), examples)]
+        if design := board.design_of(examples):
+            compared = compare_all(
+                scores,
+                design,
+                verdicts=board.verdicts.are_verdicts,
+                alpha=board.settings.alpha,
+                percentile=board.settings.test == "bootstrap",
+            )
+            for name in names:
+                table[name][:, s] = getattr(compared, name)
+        else:
+            # One unit gives a gap, but no evidence about it.
+            table["gap"][:, s] = (scores[a] - scores[b]).mean(axis=1)
+            table["p_bootstrap"][:, s] = table["p_sign_flip"][:, s] = 1.0
+    return BySubset(**table)
+
+
+def subset_scores(board: Board) -> Subsets:
+    subset = board.screened.subset
+    return Subsets(
+        names=list(board.screened.subsets),
+        n=np.bincount(subset).tolist(),
+        weights=np.bincount(subset, board.design.weights).tolist(),
+        scores=group_means(board.scores, subset).tolist(),
+    )
+
+
+def explored_breakdowns(board: Board) -> list[Breakdown]:
+    top = list(range(min(EXPLORED_JUDGES, len(board.judges))))
+    if len(top) < 2 or not 1 < len(board.screened.subsets) <= _MOST_EXPLORED_SUBSETS:
+        return []
+    table = compare_by_subset(board, top)
+    pairs = [(a, b) for a in top for b in top if a < b]
+    return [_breakdown(board, table, row, *pair) for row, pair in enumerate(pairs)]
+
+
+def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) -> Featured:
+    a, b, settings = overall.a, overall.b, board.settings
+    breakdown = _breakdown(board, table, 0, a, b)
+    decided, lead = np.array(breakdown.distinguishable), board.direction * table.gap[0]
+    by_size = np.argsort(-np.abs(lead), kind="stable")
+    won = {a: decided & (lead > 0), b: decided & (lead < 0)}
+
+    threshold = next_threshold(len(lead), int(decided.sum()), settings.alpha, settings.correction)
+    detectable = power.detectable_gap(
+        table.se[0],
+        table.effective_examples[0],
+        table.df[0],
+        threshold,
+        verdicts=board.verdicts.are_verdicts,
+    )
+    differing = np.bincount(board.screened.subset, board.scores[a] != board.scores[b])
+    by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
+    return Featured(
+        overall=overall,
+        by_subset=breakdown,
+        won_by_a=by_size[won[a][by_size]].tolist(),
+        won_by_b=by_size[won[b][by_size]].tolist(),
+        sweeps=_family_wins(board.screened.subsets, won),
+        near_chance=[] if chance is None else _near_chance(board, [a, b], chance),
+        perfect_agreement=np.flatnonzero(differing == 0).tolist(),
+        largest_undecided=next((int(s) for s in by_size if not decided[s] and lead[s]), None),
+        smallest_detectable=float(np.fmin.reduce(detectable)),
+        undecided_excluding_zero=int((~decided & ((table.low[0] > 0) | (table.high[0] < 0))).sum()),
+        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.test == "guarded" else 0,
+    )
+
+
+def _breakdown(board: Board, table: BySubset, row: int, a: int, b: int) -> Breakdown:
+    p = table.p(board.settings.test)[row]
+    adjusted = adjust(p, board.settings.correction)
+    return Breakdown(
+        a=a,
+        b=b,
+        gap=table.gap[row].tolist(),
+        low=nan_as_none(table.low[row]),
+        high=nan_as_none(table.high[row]),
+        p=p.tolist(),
+        p_adjusted=adjusted.tolist(),
+        distinguishable=(adjusted <= board.settings.alpha).tolist(),
+    )
+
+
+def _family_wins(subsets: tuple[str, ...], won: dict[int, Bools]) -> list[FamilyWin]:
+    families = rewardbench.families(subsets) or _families_by_prefix(subsets)
+    return [
+        FamilyWin(family=family, winner=judge, subsets=len(members))
+        for family, members in families.items()
+        for judge, wins in won.items()
+        if all(wins[subsets.index(member)] for member in members)
+    ]
+
+
+def _families_by_prefix(subsets: tuple[str, ...]) -> dict[str, list[str]]:
+    families = defaultdict(list)
+    for name in subsets:
+        if prefix := re.match(r"[^-_/ :]+[-_/ :]", name):
+            families[f"{prefix[0]}*"].append(name)
+    return {family: members for family, members in families.items() if len(members) > 1}
+
+
+def _near_chance(board: Board, judges: list[int], chance: float) -> list[tuple[int, int]]:
+    means = group_means(board.scores[judges], board.screened.subset)
+    close = np.argwhere(np.abs(means - chance) <= _CLOSE_TO_CHANCE * abs(chance) + 1e-12)
+    return [(judges[row], int(subset)) for row, subset in close]

@@ -1,0 +1,89 @@
+"""The leaderboard, as the commands see it. Reading and analysis are loaded when used."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from truescore.core.errors import listing
+from truescore.core.options import Chosen
+from truescore.inputs.options import Reading
+from truescore.kinds import Kind
+from truescore.kinds.leaderboard import terminal
+from truescore.kinds.leaderboard.article import make_article, make_unbuilt_article
+from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.render.numbers import count
+
+if TYPE_CHECKING:
+    from truescore.inputs.sources import Source
+    from truescore.inputs.verdicts import Verdicts
+
+
+def read_scores(sources: Sequence[Source], chosen: Chosen) -> Verdicts:
+    from truescore.inputs.read import read_verdicts
+
+    return read_verdicts(sources, chosen[Reading])
+
+
+def _compute(verdicts: Verdicts, chosen: Chosen) -> LeaderboardResults:
+    from truescore.kinds.leaderboard.analysis.run import analyse_verdicts
+
+    return analyse_verdicts(verdicts, chosen[Settings])
+
+
+def _is_whole_copy(paths: Sequence[Path], chosen: Chosen) -> bool:
+    from truescore.inputs.sources import holds_judges
+
+    return not chosen[Reading].include or holds_judges(paths, chosen[Reading].include)
+
+
+def _contents(results: LeaderboardResults) -> list[str]:
+    names = [row.judge for row in results.leaderboard]
+    return [
+        f"It held {count(len(names), results.data.noun)}: {listing(names)}.",
+        f"It held {count(results.data.examples, 'example')}, in {listing(results.subsets.names)}.",
+    ]
+
+
+def _examples(results: LeaderboardResults) -> dict[str, object]:
+    leaders = [row.judge for row in results.leaderboard[:2]]
+    return {"noun": results.data.noun, "include": leaders[:1], "pair": leaders[1:] and leaders}
+
+
+def _subject(saved: LeaderboardResults, place: tuple[str | int, ...]) -> str:
+    judge, subset = [row.judge for row in saved.leaderboard], saved.subsets.names
+    with suppress(IndexError):
+        match place:
+            case ("leaderboard", int(j), *_):
+                return f"{judge[j]}"
+            case ("pairs", _, int(at)):
+                return f"{judge[saved.pairs.a[at]]} against {judge[saved.pairs.b[at]]}"
+            case ("subsets", "scores", int(j), int(s)):
+                return f"{judge[j]} on {subset[s]}"
+            case ("featured", "by_subset", _, int(s)):
+                return f"{subset[s]}"
+            case ("breakdowns", int(at), _, int(s)):
+                pair = saved.breakdowns[at]
+                return f"{judge[pair.a]} against {judge[pair.b]} on {subset[s]}"
+    return ""
+
+
+KIND = Kind(
+    name="leaderboard",
+    options=(Reading, Settings),
+    results=LeaderboardResults,
+    read=read_scores,
+    compute=_compute,
+    article=make_article,
+    page_flags=("title", "noun", "pdf"),
+    summary=terminal.summary,
+    set_aside=terminal.set_aside,
+    contents=_contents,
+    examples=_examples,
+    subject=_subject,
+    is_whole_copy=_is_whole_copy,
+    unbuilt_article=make_unbuilt_article,
+)

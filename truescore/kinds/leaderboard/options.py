@@ -1,0 +1,68 @@
+"""The options of a leaderboard."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from truescore.core.options import Option, Options
+from truescore.inputs.options import WEIGHTINGS, Weighting
+
+Test = Literal["guarded", "bootstrap", "sign-flip"]
+Correction = Literal["holm", "bh"]
+
+
+def _read_weights(weights: object, folder: Path) -> object:
+    if isinstance(weights, str) and weights in WEIGHTINGS:
+        return weights  # so that a study with saved results loads no table reader
+    from truescore.inputs.weights import resolve_weights
+
+    return resolve_weights(weights, folder)
+
+
+class Settings(Options):
+    """How the scores are analysed."""
+
+    weights: Annotated[
+        Weighting | dict[str, float],
+        Option(
+            "HOW",
+            "How subsets count: a file of their weights, or a name.",
+            resolve=_read_weights,
+            saved_as="tables/weights.csv",
+        ),
+    ] = "pooled"
+    test: Annotated[Test, Option("NAME", "The paired test.")] = "guarded"
+    correction: Annotated[Correction, Option("NAME", "The correction for many tests.")] = "holm"
+    missing: Annotated[
+        Literal["common", "zero"],
+        Option("HOW", "Keep to shared examples, or count a missing score as zero."),
+    ] = "common"
+    ties: Annotated[Literal["half", "zero"], Option("HOW", "What a tie counts as.")] = "half"
+    pair: Annotated[
+        tuple[str, str] | None,
+        Option("A B", "The pair to break out by subset. Default: the top two."),
+    ] = None
+    alpha: Annotated[float, Field(ge=1e-4, le=0.5), Option("P", "The error rate.")] = 0.05
+    max_tie_rate: Annotated[
+        float, Field(ge=0, le=1), Option("SHARE", "Exclude a judge with more ties.")
+    ] = 0.5
+    min_coverage: Annotated[
+        float, Field(ge=0, le=1), Option("SHARE", "Exclude a judge with fewer examples.")
+    ] = 0.9
+    lower_is_better: Annotated[bool, Option("", "Rank the lowest score first.")] = False
+    chance: Annotated[float | None, Option("SCORE", "What guessing would score.", 0.5)] = None
+
+    @model_validator(mode="after")
+    def _zero_is_an_error(self) -> Self:
+        for policy in ("missing", "ties"):
+            if self.lower_is_better and getattr(self, policy) == "zero":
+                raise ValueError(
+                    f"--{policy} zero cannot go with --lower-is-better, because a zero would "
+                    f"then be the best score. Drop --{policy} zero."
+                )
+        return self
+
+    @property
+    def weighting(self) -> str:
+        return self.weights if isinstance(self.weights, str) else "custom"

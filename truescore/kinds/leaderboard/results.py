@@ -1,0 +1,245 @@
+"""The results of a leaderboard. Judges are referred to by their position in `leaderboard`."""
+
+from typing import Literal
+
+from truescore.core.results import FloatOrNone, Record, ResultsOfData
+from truescore.inputs.options import Reading
+from truescore.kinds.leaderboard.options import Settings
+
+
+class Standing(Record):
+    rank: int
+    judge: str
+    score: float
+    se: float
+    low: FloatOrNone
+    high: FloatOrNone
+    rank_low: int
+    rank_high: int
+    tier: int
+    n: int
+
+
+class Pair(Record):
+    """`gap` is a's score minus b's."""
+
+    a: int
+    b: int
+    gap: float
+    se: float
+    low: FloatOrNone
+    high: FloatOrNone
+    p: float
+    p_adjusted: float
+    distinguishable: bool
+    detectable_gap: FloatOrNone  # with 80% power; for undecided pairs only
+    examples_needed: FloatOrNone
+
+
+class Pairs(Record):
+    """Every pair a < b in row order, stored by column."""
+
+    a: list[int]
+    b: list[int]
+    gap: list[float]
+    se: list[float]
+    low: list[float | None]
+    high: list[float | None]
+    p: list[float]
+    p_adjusted: list[float]
+    distinguishable: list[bool]
+    detectable_gap: list[float | None]
+    examples_needed: list[float | None]
+
+    def between(self, a: int, b: int) -> Pair:
+        """In either order."""
+        first, second = sorted((a, b))
+        at = first * (2 * self.b[-1] + 1 - first) // 2 + second - first - 1
+        row = {name: getattr(self, name)[at] for name in Pair.model_fields}
+        if a > b:
+            low, high = (None if end is None else 0.0 - end for end in (row["high"], row["low"]))
+            row |= {"a": a, "b": b, "gap": 0.0 - row["gap"], "low": low, "high": high}
+        return Pair(**row)
+
+
+class Summary(Record):
+    pairs: int
+    distinguishable: int
+    adjacent_distinguishable: int
+    threshold: float  # the raw p-value that one more pair would need
+    undecided_excluding_zero: int  # undecided, although the interval excludes zero
+    decided_including_zero: int
+    guard_changed: int  # pairs that the bootstrap alone would call distinguishable
+    tiers_with_splits: list[int]  # tiers that hold a distinguishable pair
+
+
+class Subsets(Record):
+    names: list[str]
+    n: list[int]
+    weights: list[float]
+    scores: list[list[float]]  # by judge, then subset
+
+
+class Breakdown(Record):
+    """One pair's comparison in each subset, by column."""
+
+    a: int
+    b: int
+    gap: list[float]
+    low: list[float | None]
+    high: list[float | None]
+    p: list[float]
+    p_adjusted: list[float]
+    distinguishable: list[bool]
+
+
+class FamilyWin(Record):
+    """One judge of the pair is distinguishably better on every subset of a family."""
+
+    family: str
+    winner: int
+    subsets: int
+
+
+class Featured(Record):
+    """The pair that the article is about. Subsets are referred to by position."""
+
+    overall: Pair
+    by_subset: Breakdown
+    won_by_a: list[int]  # largest gap first
+    won_by_b: list[int]
+    sweeps: list[FamilyWin]
+    near_chance: list[tuple[int, int]]  # judge and subset
+    perfect_agreement: list[int]
+    largest_undecided: int | None
+    smallest_detectable: FloatOrNone  # in the subset with most power
+    undecided_excluding_zero: int
+    guard_changed: int
+
+
+class Pairing(Record):
+    pair: Pair
+    overlapping: bool  # the pair is distinguishable, and its scores' intervals overlap
+    any_overlapping: bool
+    unpaired_low: float
+    unpaired_high: float
+    narrower: float  # share of the unpaired interval's width that pairing removes
+    median_se_ratio: float  # paired over unpaired, across all pairs
+
+
+class Alternative(Record):
+    """The headline findings under one other choice; None where they were not recomputed."""
+
+    choice: Literal[
+        "none", "weights", "clusters", "test", "correction", "ties", "missing", "without"
+    ]
+    value: str
+    leaders: list[str]
+    gap: FloatOrNone
+    p_adjusted: FloatOrNone
+    distinguishable: bool | None
+    differing_subsets: int | None
+    distinguishable_pairs: int | None
+    pairs: int | None
+    changes: list[Literal["leader", "verdict", "subsets", "pairs"]] = []
+
+    @property
+    def overturns(self) -> bool:
+        """Whether this choice changes the headline. Leaving a subset out is a probe, no choice."""
+        return self.choice != "without" and bool({"leader", "verdict"} & set(self.changes))
+
+
+class RankShift(Record):
+    weighting: str  # the one set beside pooled
+    pooled_ranks: list[int]
+    weighted_ranks: list[int]
+    pooled_scores: list[float]
+    weighted_scores: list[float]
+    moved: int
+    largest_move: int
+
+
+class Mixer(Record):
+    presets: dict[str, list[float]]  # weights by subset
+    sections: dict[str, list[float]]  # each section's own weights by subset
+    first: list[int]
+    second: list[int]
+    terms: list[list[float]]  # see stats.mix
+    unknown: list[int]
+    z: float
+
+
+class Panel(Record):
+    size: int
+    effective_judges: FloatOrNone
+    mean_correlation: FloatOrNone
+    majority_error: float
+    independent_majority_error: float
+    all_wrong: int
+    independent_all_wrong: float  # as an expected count
+    wrong_given_unanimous: FloatOrNone
+
+
+class Panels(Record):
+    examples: int  # that every judge of the largest panel decided
+    best: int
+    best_error: float
+    panels: list[Panel]  # of the top 3, 5, ...
+    majority_p: float  # the largest panel against the best judge
+    majority_differs: bool
+
+
+class Exclusion(Record):
+    judge: str
+    cause: Literal["ties", "coverage"]
+    share: float
+
+
+class Gaps(Record):
+    dropped: int
+    dropped_by_subset: dict[str, int]
+    blank_by_judge: dict[str, int]
+    blank_repeats: int
+    unweighted_subsets: list[str]
+
+
+class Caution(Record):
+    kind: Literal["few", "unequal", "skewed", "lone", "dropped", "constant", "identical"]
+    value: float = 0
+    names: list[str] = []
+
+
+class Data(Record):
+    noun: str
+    examples: int
+    units: int
+    effective_units: float
+    df: float
+    clustering: Literal["none", "column", "rewardbench"]
+    most_repeats: int
+    are_verdicts: bool
+    are_fractions: bool  # every score lies in [0, 1]
+    has_ties: bool
+    rewardbench: int | None  # its version
+    chance: float | None
+
+
+class LeaderboardResults(ResultsOfData):
+    kind: Literal["leaderboard"] = "leaderboard"
+    reading: Reading
+    settings: Settings
+    data: Data
+    leaderboard: list[Standing]
+    summary: Summary
+    excluded: list[Exclusion]
+    gaps: Gaps
+    cautions: list[Caution]
+    featured: Featured | None
+    pairing: Pairing | None
+    alternatives: list[Alternative]
+    rank_shift: RankShift | None
+    panels: Panels | None
+    subsets: Subsets
+    mixer: Mixer | None
+    breakdowns: list[Breakdown]
+    pairs: Pairs

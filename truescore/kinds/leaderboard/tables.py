@@ -1,0 +1,219 @@
+"""The leaderboard article's tables."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from truescore.kinds.leaderboard.results import (
+    Alternative,
+    Exclusion,
+    LeaderboardResults,
+    Pair,
+    Panel,
+    Standing,
+)
+from truescore.render.grammar import whole_span
+from truescore.render.labels import labels_in
+from truescore.render.numbers import Scale, fixed, percent, whole
+from truescore.render.tables.model import Column, Table, fields_of, numbers, ranges, text, verdicts
+
+_ALL_SHOWN_UP_TO, _SHOWN_OTHERWISE = 200, 50
+_SHADES = 8
+
+
+def shown_judges(results: LeaderboardResults) -> int:
+    judges = len(results.leaderboard)
+    return judges if judges <= _ALL_SHOWN_UP_TO else _SHOWN_OTHERWISE
+
+
+def leaderboard_tables(results: LeaderboardResults, scale: Scale, noun: str) -> dict[str, Table]:
+    tables = {
+        "leaderboard": standings(results, scale, noun),
+        "pairs": _pairs(results, scale),
+        "subsets": _subsets(results, scale),
+        "subset_scores": _subset_scores(results, scale, noun),
+        "excluded": _excluded(results, noun),
+    }
+    if results.alternatives:
+        tables["robustness"] = _robustness(results.alternatives, scale)
+    if results.panels:
+        tables["panels"] = _panels(results)
+    if isinstance(weights := results.settings.weights, dict):
+        data: dict[str, Sequence[object]] = {
+            "subset": list(weights),
+            "weight": list(weights.values()),
+        }
+        columns = [
+            text("Subset", weights),
+            numbers("Weight", list(weights.values()), "{:g}".format),
+        ]
+        tables["weights"] = Table(data, columns)
+    return tables
+
+
+def standings(results: LeaderboardResults, scale: Scale, noun: str) -> Table:
+    data = fields_of(results.leaderboard, *Standing.model_fields)
+    columns = [
+        text(noun.capitalize(), data["judge"]),
+        numbers(f"Score{scale.score_unit}", data["score"], scale.number),
+        ranges(f"{scale.level} interval", data["low"], data["high"], scale.interval),
+        ranges("Plausible ranks", data["rank_low"], data["rank_high"], whole_span),
+        numbers("Tier", data["tier"], whole),
+    ]
+    return Table(data, columns, data["rank"]).only(range(shown_judges(results)))
+
+
+def _comparison_columns(data: dict[str, list[Any]], scale: Scale) -> list[Column]:
+    return [
+        numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap),
+        ranges(f"{scale.level} interval", data["low"], data["high"], scale.gap_interval),
+        numbers("Adjusted p", data["p_adjusted"], scale.p),
+        verdicts("Differ", data["distinguishable"]),
+    ]
+
+
+def pair_rows(judges: int, among: int) -> list[int]:
+    """The positions of the pairs of the first `among`, in a list of all pairs of `judges`."""
+    starts = [a * (2 * judges - a - 1) // 2 for a in range(among)]
+    return [start + at for a, start in enumerate(starts) for at in range(among - a - 1)]
+
+
+def _pairs(results: LeaderboardResults, scale: Scale) -> Table:
+    names = [row.judge for row in results.leaderboard]
+    data = {name: getattr(results.pairs, name) for name in Pair.model_fields}
+    data |= {side: [names[judge] for judge in data[side]] for side in "ab"}
+    rows = pair_rows(len(names), shown_judges(results))
+    shown = {name: [column[row] for row in rows] for name, column in data.items()}
+    return Table(
+        data, [text("A", shown["a"]), text("B", shown["b"]), *_comparison_columns(shown, scale)]
+    )
+
+
+def _subsets(results: LeaderboardResults, scale: Scale) -> Table:
+    tested = ("gap", "low", "high", "p", "p_adjusted", "distinguishable")
+    data: dict[str, list[Any]] = {
+        key: [] for key in ("a", "b", "subset", "n", "score_a", "score_b", *tested)
+    }
+    if results.featured:
+        pair, subsets = results.featured.by_subset, results.subsets
+        whole_columns: dict[str, list[Any]] = {
+            "a": [results.leaderboard[pair.a].judge] * len(subsets.n),
+            "b": [results.leaderboard[pair.b].judge] * len(subsets.n),
+            "subset": subsets.names,
+            "n": subsets.n,
+            "score_a": subsets.scores[pair.a],
+            "score_b": subsets.scores[pair.b],
+            **{key: getattr(pair, key) for key in tested},
+        }
+        order = sorted(range(len(subsets.n)), key=lambda s: -round(pair.gap[s], 12))
+        data = {key: [column[s] for s in order] for key, column in whole_columns.items()}
+    columns = [
+        text("Subset", data["subset"]),
+        numbers("n", data["n"], whole),
+        numbers(f"A{scale.score_unit}", data["score_a"], scale.number),
+        numbers(f"B{scale.score_unit}", data["score_b"], scale.number),
+        *_comparison_columns(data, scale),
+    ]
+    return Table(data, columns)
+
+
+def _subset_scores(results: LeaderboardResults, scale: Scale, noun: str) -> Table:
+    subsets, board = results.subsets, results.leaderboard
+    data: dict[str, Sequence[object]] = {
+        "judge": [row.judge for row in board for _ in subsets.names],
+        "subset": subsets.names * len(board),
+        "n": subsets.n * len(board),
+        "score": [score for row in subsets.scores for score in row],
+    }
+    shown = subsets.scores[: shown_judges(results)]
+    cells = sorted(score for row in shown for score in row)
+    coarse = replace(scale, digits=0) if scale.percent and cells[-1] - cells[0] > 0.2 else scale
+
+    def shade(score: float) -> str:
+        # By rank among the cells: on a linear scale, a few weak judges flatten all the rest.
+        worse = bisect_left(cells, score)
+        if results.settings.lower_is_better:
+            worse = len(cells) - bisect_right(cells, score)
+        return f"h{_SHADES * worse // len(cells)}"
+
+    columns = [text(noun.capitalize(), (row.judge for row in board[: len(shown)]))]
+    for name, scores in zip(subsets.names, zip(*shown, strict=True), strict=True):
+        columns.append(
+            replace(numbers(name, scores, coarse.number), marks=list(map(shade, scores)))
+        )
+    return Table(data, columns, [row.rank for row in board[: len(shown)]])
+
+
+def _excluded(results: LeaderboardResults, noun: str) -> Table:
+    names = [out.judge for out in results.excluded]
+    reasons = [exclusion_reason(out) for out in results.excluded]
+    columns = [text(noun.capitalize(), names), text("Reason", reasons)]
+    return Table({"judge": names, "reason": reasons}, columns)
+
+
+def exclusion_reason(exclusion: Exclusion) -> str:
+    return str(
+        labels_in("leaderboard")["excluded"][exclusion.cause].format(percent(exclusion.share, 1))
+    )
+
+
+def choice_label(row: Alternative) -> str:
+    names = labels_in("leaderboard")["choices"][row.choice]
+    return str(names.format(row.value) if isinstance(names, str) else names[row.value])
+
+
+def _robustness(rows: list[Alternative], scale: Scale) -> Table:
+    data = fields_of(rows, *Alternative.model_fields)
+    leaders = [
+        row.leaders[0] if len(row.leaders) == 1 else f"{len(row.leaders)} tied" for row in rows
+    ]
+    first = [
+        name if not at or "leader" in row.changes else "same"
+        for at, (name, row) in enumerate(zip(leaders, rows, strict=True))
+    ]
+
+    def flagged(column: Column, finding: str) -> Column:
+        return replace(column, marks=["changed" if finding in row.changes else "" for row in rows])
+
+    columns = [
+        text("Choice", map(choice_label, rows)),
+        flagged(text("First", first), "leader"),
+        numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap),
+        numbers("Adjusted p", data["p_adjusted"], scale.p),
+        flagged(verdicts("Differ", data["distinguishable"]), "verdict"),
+        flagged(numbers("Subsets that differ", data["differing_subsets"], whole), "subsets"),
+        flagged(numbers("Pairs that differ", data["distinguishable_pairs"], whole), "pairs"),
+    ]
+    data |= {key: ["; ".join(names) for names in data[key]] for key in ("leaders", "changes")}
+    return Table(data, columns)
+
+
+def _panels(results: LeaderboardResults) -> Table:
+    data = fields_of(results.panels.panels if results.panels else [], *Panel.model_fields)
+    share, two = partial(percent, digits=2), partial(fixed, digits=2)
+    columns = [
+        text("Panel", (f"Top {size}" for size in data["size"])),
+        numbers("Mean error correlation", data["mean_correlation"], two),
+        numbers("Effective size", data["effective_judges"], two),
+        numbers("Observed", data["majority_error"], share, "Majority wrong"),
+        numbers(
+            "If independent",
+            data["independent_majority_error"],
+            partial(percent, digits=3),
+            "Majority wrong",
+        ),
+        numbers("Observed", data["all_wrong"], whole, "Examples with all wrong"),
+        numbers(
+            "If independent",
+            data["independent_all_wrong"],
+            expected_count,
+            "Examples with all wrong",
+        ),
+    ]
+    return Table(data, columns)
+
+
+def expected_count(value: float) -> str:
+    return "< 0.1" if 0 < value < 0.05 else fixed(value, 1)

@@ -1,0 +1,1 @@
+"""Simulate known truth, and see how often each method is wrong."""

@@ -1,0 +1,41 @@
+"""Keep what is slow to make between builds: drawn figures and compiled templates."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from truescore.core.cache import cache_folder, write_whole
+from truescore.render.labels import templates_folder
+
+
+def recall(key: str) -> bytes | None:
+    with suppress(OSError):
+        return _path(key).read_bytes()
+    return None
+
+
+def keep(key: str, content: bytes) -> bytes:
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        write_whole(_path(key), content)
+    return content
+
+
+def cached(key: str, make: Callable[[], bytes]) -> bytes:
+    return recall(key) or keep(key, make())
+
+
+def _path(key: str) -> Path:
+    return cache_folder("render", hashlib.sha256(f"{_code_digest()} {key}".encode()).hexdigest())
+
+
+@cache
+def _code_digest() -> str:
+    """Any change to the code, the labels or its libraries makes every entry stale."""
+    sources = sorted(
+        [*Path(__file__).parents[1].rglob("*.py"), *templates_folder().rglob("*.toml")]
+    )
+    versions = " ".join(map(metadata.version, ("matplotlib", "jinja2")))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + versions.encode()).hexdigest()

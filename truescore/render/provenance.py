@@ -1,0 +1,38 @@
+"""What every page says of where its data came from."""
+
+from dataclasses import dataclass
+
+from truescore.core.notices import Topic
+from truescore.core.results import Results, ResultsOfData
+
+_MOST_SOURCES = 8
+_MOST_NOTES = 12
+
+
+@dataclass(frozen=True)
+class DataOrigin:
+    sources: list[str]
+    more_sources: int
+    from_local_copy: bool  # of data that the study names by an address
+    warnings: list[str]
+    reading_notes: list[str]
+    limit_notes: list[str]
+    more_limit_notes: bool
+    short_digest: str
+
+
+def describe_origin(results: Results | None) -> DataOrigin | None:
+    if not isinstance(results, ResultsOfData):
+        return None
+    read = results.provenance
+    limits = read.notes_on(Topic.LIMIT)
+    return DataOrigin(
+        sources=read.source[:_MOST_SOURCES],
+        more_sources=len(read.source[_MOST_SOURCES:]),
+        from_local_copy=not read.remote and any("://" in source for source in read.source),
+        warnings=read.notes_on(Topic.GUESS, Topic.WARNING),
+        reading_notes=read.notes_on(Topic.READING),
+        limit_notes=limits[:_MOST_NOTES],
+        more_limit_notes=len(limits) > _MOST_NOTES,
+        short_digest=read.digest[:12],
+    )

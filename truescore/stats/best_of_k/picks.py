@@ -1,0 +1,50 @@
+"""The exact best-of-K curve: an average over every K of a prompt's candidates."""
+
+from dataclasses import dataclass
+from functools import cache
+from math import comb
+
+import numpy as np
+
+from truescore.core.arrays import Floats
+from truescore.stats.best_of_k.prompts import Prompts
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Each is (prompts, K), for K from 1 to the fewest candidates that a prompt has."""
+
+    score: Floats
+    quality: Floats
+
+    @property
+    def overstatement(self) -> Floats:
+        return self.score - self.quality
+
+    @property
+    def excess(self) -> Floats:
+        return self.overstatement - self.overstatement[:, :1]
+
+
+@cache
+def rank_weights(n: int, most: int) -> Floats:
+    """(n, most): the chance that the i-th lowest of n is the highest of K drawn from them."""
+    draws = [comb(n, k) for k in range(1, most + 1)]
+    return np.array([[comb(below, k) / ways for k, ways in enumerate(draws)] for below in range(n)])
+
+
+def pick_best(prompts: Prompts, score: Floats, quality: Floats, most: int) -> Picks:
+    """Pick by `score`. Tied candidates share their chance of being picked."""
+    picked = np.empty((2, len(prompts), most))
+    noise = 1e-12 * np.abs(score).max()
+    for which, rows in prompts.blocks:
+        rows = np.take_along_axis(rows, np.argsort(score[rows], axis=1, kind="stable"), axis=1)
+        scores, qualities = score[rows], quality[rows]
+        new_value = np.diff(scores, axis=1, prepend=-np.inf) > noise
+        if not new_value.all():
+            tie = np.cumsum(new_value) - 1
+            qualities = (np.bincount(tie, qualities.ravel()) / np.bincount(tie))[tie]
+        weights = rank_weights(rows.shape[1], most)
+        picked[0, which] = scores @ weights
+        picked[1, which] = qualities.reshape(rows.shape) @ weights
+    return Picks(picked[0], picked[1])

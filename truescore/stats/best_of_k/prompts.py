@@ -1,0 +1,69 @@
+"""Candidates grouped by prompt, and their within-prompt moments."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import fdtrc
+
+from truescore.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """The rows of each prompt are consecutive, and there are at least two."""
+
+    sizes: Ints
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def blocks(self) -> list[tuple[Ints, Ints]]:
+        """For each number of candidates n: those prompts, and their (prompts, n) rows."""
+        groups = [(np.flatnonzero(self.sizes == n), n) for n in np.unique(self.sizes)]
+        return [(prompts, self.starts[prompts, None] + np.arange(n)) for prompts, n in groups]
+
+    def means(self, values: Floats) -> Floats:
+        """(N, ...) to (prompts, ...)."""
+        return np.asarray((np.add.reduceat(values, self.starts).T / self.sizes).T)
+
+    def centred(self, values: Floats) -> Floats:
+        deviations = values - np.repeat(self.means(values), self.sizes, axis=0)
+        noise = 1e-13 * np.abs(values).max(axis=0)
+        return np.where(np.abs(deviations) > noise, deviations, 0.0)
+
+    def covariance(self, f: Floats, g: Floats) -> Floats:
+        """C_x(f, g) for each prompt."""
+        return self.means(self.centred(f) * self.centred(g)) * self.sizes / (self.sizes - 1)
+
+    def covariances(self, columns: Floats) -> Floats:
+        """(N, C) to (prompts, C, C)."""
+        centred = self.centred(columns)
+        matrices = np.empty((len(self), columns.shape[1], columns.shape[1]))
+        for prompts, rows in self.blocks:
+            block = centred[rows]
+            matrices[prompts] = np.einsum("pai,paj->pij", block, block) / (rows.shape[1] - 1)
+        return matrices
+
+    def resample(self, rng: np.random.Generator) -> Floats:
+        """Weights, summing to one, of a bootstrap draw of the prompts."""
+        return np.bincount(rng.integers(len(self), size=len(self)), minlength=len(self)) / len(self)
+
+    def label_effect(self, values: Floats, label: Ints) -> tuple[float, float] | None:
+        """The share of within-prompt variance that candidates' labels explain, and its F test.
+
+        None where labels do not recur enough to tell.
+        """
+        centred, uses = self.centred(values), np.bincount(label)
+        between = np.count_nonzero(uses) - 1
+        within = len(values) - len(self) - between
+        if between < 1 or within < between or not centred.any():
+            return None
+        explained = np.sum(np.bincount(label, centred) ** 2 / np.maximum(uses, 1))
+        share = min(float(explained / np.sum(centred**2)), 1 - 1e-15)
+        return share, float(fdtrc(between, within, share / between / ((1 - share) / within)))

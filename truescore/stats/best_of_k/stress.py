@@ -1,0 +1,54 @@
+"""Error models with known variance, for testing the best-of-K bounds where they might break."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import stdtr
+
+from truescore.core.arrays import Floats
+
+JUDGES, CORRELATION = 4, 0.5
+COMMON_MODE = CORRELATION + (1 - CORRELATION) / JUDGES
+
+
+def panel_errors(rng: np.random.Generator, shape: tuple[int, ...], *, heavy: bool) -> Floats:
+    """(*shape, JUDGES) errors of unit variance: Gaussian, or multivariate t(3) if `heavy`."""
+    shared, own = rng.normal(size=(*shape, 1)), rng.normal(size=(*shape, JUDGES))
+    errors = np.sqrt(CORRELATION) * shared + np.sqrt(1 - CORRELATION) * own
+    return np.asarray(errors / np.sqrt(rng.chisquare(3, (*shape, 1))) if heavy else errors)
+
+
+def adaptive_best(rng: np.random.Generator, trials: int, most: int) -> Floats:
+    """(trials, most): the best error so far, when each candidate refines the current winner."""
+    best = np.empty((trials, most))
+    best[:, 0] = rng.normal(size=trials)
+    for k in range(1, most):
+        refined = 0.9 * best[:, k - 1] + np.sqrt(0.19) * rng.normal(size=trials)
+        best[:, k] = np.maximum(best[:, k - 1], refined)
+    return best
+
+
+def t3_survival(x: Floats) -> Floats:
+    """Of t(3) scaled to unit variance, which is also the mean of a multivariate t(3) panel."""
+    return np.asarray(stdtr(3, -x * np.sqrt(3)))
+
+
+def independent_t3_survival(x: Floats) -> Floats:
+    """Of the mean of four independent t(3) errors, scaled to unit variance.
+
+    Its characteristic function is (1 + s/2)^4 exp(-2s) for s > 0, which inverts term by term.
+    """
+    pole = 1 / (2 - 1j * x)
+    terms = 2 * pole + 1.5 * pole**2 + pole**3 + 0.375 * pole**4
+    return np.asarray((np.arctan2(2, x) - terms.imag) / np.pi)
+
+
+def first_k_past_the_bound(survival: Callable[[Floats], Floats]) -> int:
+    """The least K at which a symmetric unit-variance error's expected best beats sqrt(2 log K)."""
+    nodes, weights = np.polynomial.legendre.leggauss(400)
+    angle = (nodes + 1) * np.pi / 4
+    above = survival(np.tan(angle))
+    weights = weights * np.pi / 4 / np.cos(angle) ** 2
+    k = np.arange(2, 1000)[:, None]
+    expected = (-np.expm1(k * np.log1p(-above)) - above**k) @ weights
+    return int(k[expected > np.sqrt(2 * np.log(k[:, 0]))][0, 0])
