@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -44,3 +45,20 @@ def test_corrections_agree_with_statsmodels(seed):
 def test_unpairable_scores_are_refused(a, b):
     with pytest.raises(truescore.InputError):
         paired_bootstrap(a, b)
+
+
+def test_reordered_series_are_paired_by_position_with_a_warning():
+    a = pd.Series([1.0, 0, 1, 0, 1], index=list("vwxyz"))
+    shuffled = a[list("wvxzy")]
+    with pytest.warns(UserWarning, match="same labels in another order") as caught:
+        result = paired_bootstrap(a, shuffled)
+    assert caught[0].filename == __file__
+    assert result == paired_bootstrap(a.to_numpy(), shuffled.to_numpy())
+    assert result.se > 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("labels", ["vwxyz", "abcde"])
+def test_series_in_one_order_or_with_other_labels_get_no_warning(labels):
+    a = pd.Series([1.0, 0, 1, 0, 1], index=list("vwxyz"))
+    assert paired_bootstrap(a, a.set_axis(list(labels))).p == 1

@@ -1,5 +1,7 @@
 """The paired bootstrap and Holm's correction, on plain arrays."""
 
+import warnings
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,8 +33,25 @@ class PairedBootstrap:
 def paired_bootstrap(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> PairedBootstrap:
     """Compare two systems' scores on the same examples.
 
-    The tail is computed, not sampled, so there is no seed. Both tails count the mass at zero,
-    so identical systems get p = 1.
+    This is the paired bootstrap of Efron (1979), in which examples are drawn with replacement. Its
+    tail is computed, not sampled, so there is no seed. Both tails count the mass at zero, so
+    identical systems get p = 1. It lacks the guards that `analyse` and `runs` apply, and finds too
+    much on few examples.
+
+    Args:
+        a: One system's score on each example, as finite numbers.
+        b: The other's, in the same order. Pairing is by position, also for pandas Series.
+        alpha: The interval's level is 1 - alpha.
+
+    Returns:
+        The `gap` (the mean of a minus b), its standard error `se`, the percentile interval from
+        `low` to `high`, and the two-sided `p`.
+
+    Raises:
+        InputError: The lengths differ, or a score is blank.
+
+    Warns:
+        UserWarning: Two Series hold the same labels in another order.
     """
     first, second = _numbers(a, "a"), _numbers(b, "b")
     if len(first) != len(second) or len(first) < 2:
@@ -42,6 +61,12 @@ def paired_bootstrap(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> Pair
         )
     if not 0 < alpha < 1:
         raise InputError(f"alpha is {alpha}, and must lie between 0 and 1.")
+    if _are_reordered(a, b):
+        warnings.warn(
+            "a and b hold the same labels in another order, and are paired by position. To pair "
+            "them by label, pass b.reindex(a.index).",
+            stacklevel=2,
+        )
     design = make_design(np.zeros(len(first), dtype=np.intp))
     found = compare_all(
         np.array([first, second]), design, verdicts=False, alpha=alpha, percentile=True
@@ -53,7 +78,20 @@ def paired_bootstrap(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> Pair
 
 
 def holm(p: ArrayLike) -> Floats:
-    """Holm's adjusted p-values, in the order given."""
+    """Adjust a family of p-values by the step-down method of Holm (1979).
+
+    Calling those at or under alpha significant keeps the chance of any false finding within
+    alpha, however the tests depend on each other.
+
+    Args:
+        p: The unadjusted p-values, each from 0 to 1.
+
+    Returns:
+        The adjusted p-values, in the order given.
+
+    Raises:
+        InputError: A value is blank, or outside 0 to 1.
+    """
     values = _numbers(p, "p")
     if np.any((values < 0) | (values > 1)):
         raise InputError("p holds a value outside 0 to 1.")
@@ -65,3 +103,10 @@ def _numbers(values: ArrayLike, name: str) -> Floats:
     if array.ndim != 1 or not np.isfinite(array).all():
         raise InputError(f"{name} must be a flat list of finite numbers, with no blanks.")
     return array
+
+
+def _are_reordered(a: object, b: object) -> bool:
+    if not (hasattr(a, "iloc") and hasattr(b, "iloc")):  # a test for Series that loads no pandas
+        return False
+    first, second = list(a.index), list(b.index)  # type: ignore[attr-defined]
+    return first != second and Counter(first) == Counter(second)
