@@ -12,6 +12,7 @@ from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice
 from truescore.inputs import limits
 from truescore.inputs.long_table import LongTable
+from truescore.inputs.observations import observe
 from truescore.inputs.options import Reading
 from truescore.inputs.tables.scores import is_verdict
 from truescore.inputs.tables.sheet import Labels
@@ -83,6 +84,8 @@ def align(table: LongTable, origin: Origin, reading: Reading) -> Verdicts:
             origin, format=table.format, notices=tuple(sorted({*origin.notices, *notes}))
         ),
         reading=reading,
+        observations=observe(table, cell, shape, where),
+        columns=table.columns,
     )
 
 

@@ -1,16 +1,25 @@
 """The long table that every reader gives: one row for each score."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.notices import Notice
 from truescore.inputs.tables.sheet import Labels
 
 ONLY_SUBSET = "all"
 ONE_JUDGE = "one table a judge"
+
+
+@dataclass(frozen=True)
+class ColumnsRead:
+    """What became of a table's columns, by their names in the file."""
+
+    judges: tuple[str, ...] = ()  # of a wide table
+    unused: tuple[str, ...] = ()
+    further: dict[str, str] = field(default_factory=dict)  # by the analysis's key
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,33 @@ class LongTable:
     file_order: Ints | None = None
     halves_are_ties: bool = True
     notes: list[Notice] = field(default_factory=list)
+    further: dict[str, Floats | Labels] = field(default_factory=dict)  # NaN or '' where blank
+    by_repeat: bool = False  # whether to keep each repeat's score when aligning
+    columns: ColumnsRead = field(default_factory=ColumnsRead)
+
+    def take(self, rows: Bools | Ints) -> "LongTable":
+        """Only these rows, without the names that none of them has."""
+        kept = np.flatnonzero(rows) if rows.dtype == bool else rows
+        place = self.place
+        return replace(
+            self,
+            judge=self.judge.take(kept),
+            subset=self.subset.take(kept),
+            example=self.example.take(kept),
+            score=self.score[kept],
+            place=lambda row: place(int(kept[row])),
+            cluster=self.cluster and self.cluster.take(kept),
+            repeat=self.repeat and self.repeat.take(kept),
+            file_order=None if self.file_order is None else self.file_order[kept],
+            further={key: values.take(kept) for key, values in self.further.items()},
+        )
+
+    def only(self, judges: Sequence[int]) -> "LongTable":
+        """The rows of the judges with these codes, and a notice of the others."""
+        if not (left_out := len(self.judge.names) - len(judges)):
+            return self
+        notice = Notice(f"Only the included names were read; the data has {left_out} more.")
+        return replace(self.take(np.isin(self.judge.codes, judges)), notes=[*self.notes, notice])
 
 
 def concatenate(tables: Sequence[LongTable]) -> LongTable:
@@ -40,9 +76,17 @@ def concatenate(tables: Sequence[LongTable]) -> LongTable:
 
     def joined(role: str) -> Labels:
         parts = [getattr(t, role) or Labels.constant("", len(t.score)) for t in tables]
-        offsets = np.cumsum([0, *(len(part.names) for part in parts)])
-        codes = np.concatenate([part.codes + at for part, at in zip(parts, offsets, strict=False)])
-        return Labels(codes, [name for part in parts for name in part.names]).renamed()
+        return Labels.joined(parts)
+
+    def further(key: str) -> Floats | Labels:
+        parts = [(table.further.get(key), len(table.score)) for table in tables]
+        if any(isinstance(part, Labels) for part, _ in parts):
+            return Labels.joined(
+                [p if isinstance(p, Labels) else Labels.constant("", n) for p, n in parts]
+            )
+        return np.concatenate(
+            [p if isinstance(p, np.ndarray) else np.full(n, np.nan) for p, n in parts]
+        )
 
     nouns = {table.noun for table in tables}
     return LongTable(
@@ -57,4 +101,11 @@ def concatenate(tables: Sequence[LongTable]) -> LongTable:
         repeat=joined("repeat") if any(table.repeat for table in tables) else None,
         halves_are_ties=all(table.halves_are_ties for table in tables),
         notes=[note for table in tables for note in table.notes],
+        further={key: further(key) for key in {key for t in tables for key in t.further}},
+        by_repeat=any(table.by_repeat for table in tables),
+        columns=ColumnsRead(
+            judges=tuple(sorted({name for t in tables for name in t.columns.judges})),
+            unused=tuple(sorted({name for t in tables for name in t.columns.unused})),
+            further={key: name for t in tables for key, name in t.columns.further.items()},
+        ),
     )

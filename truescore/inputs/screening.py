@@ -7,6 +7,7 @@ import numpy as np
 from truescore.core import rewardbench
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.errors import InputError, listing, nearest
+from truescore.inputs.observations import Observations
 from truescore.inputs.options import Policies
 from truescore.inputs.verdicts import Verdicts
 
@@ -33,6 +34,8 @@ class Screened:
     dropped: Bools  # over the unscreened examples: some judge has no score
     unweighted: Bools  # over the unscreened examples: their subset has weight zero
     gaps: Ints  # (J,) examples that each judge has no score for
+    used: Bools  # over the unscreened examples
+    observations: Observations  # of the kept judges and used examples
 
 
 def screen(verdicts: Verdicts, settings: Policies) -> Screened:
@@ -84,6 +87,8 @@ def screen(verdicts: Verdicts, settings: Policies) -> Screened:
         dropped=wanted & ~used,
         unweighted=~wanted,
         gaps=wanted.sum() - scored.sum(axis=1),
+        used=used,
+        observations=verdicts.observations.take(kept, used),
     )
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from truescore.core.arrays import Floats, Ints
 from truescore.core.errors import InputError
 from truescore.core.notices import Notice
 from truescore.core.results import Provenance
+from truescore.inputs.long_table import ColumnsRead
+from truescore.inputs.observations import Observations
 from truescore.inputs.options import Reading
 
 
@@ -69,6 +71,8 @@ class Verdicts:
     noun: str  # what the data calls the things it ranks
     origin: Origin
     reading: Reading
+    observations: Observations = field(default_factory=Observations)
+    columns: ColumnsRead = field(default_factory=ColumnsRead)
 
     def __repr__(self) -> str:
         sizes = len(self.judges), len(self.examples), len(self.subsets)
@@ -96,12 +100,14 @@ class Verdicts:
     @cached_property
     def digest(self) -> str:
         """Identifies the data whatever the order or format of its rows and files."""
+        further = list(self.observations.contents())
         return digest_of(
-            [self.judges, self.subsets, self.examples],
+            [self.judges, self.subsets, self.examples, *(names for names, _ in further)],
             self.subset,
             self.scores,
             self.tie_shares,
             self.scored_shares,
             self.column_clusters,
             self.code_clusters,
+            *(values for _, values in further),
         )

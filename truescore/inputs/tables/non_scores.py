@@ -45,12 +45,9 @@ def without_summary_rows(sheet: Sheet, roles: dict[str, str], notes: list[Notice
     return sheet.take(~ids.where(found.__contains__))
 
 
-def judge_columns(
-    sheet: Sheet, columns: list[str], reading: Reading, notes: list[Notice], *, has_ids: bool
-) -> dict[str, Floats]:
-    """The scores of those columns of a wide table that are judges."""
+def possible_judges(columns: list[str], reading: Reading) -> list[str]:
     ignored = {simplified(name) for name in reading.ignore}
-    candidates = [
+    return [
         column
         for column in columns
         if not (
@@ -59,6 +56,13 @@ def judge_columns(
             or _ABOUT_THE_EXAMPLE.fullmatch(simplified(column))
         )
     ]
+
+
+def judge_columns(
+    sheet: Sheet, columns: list[str], reading: Reading, notes: list[Notice], *, has_ids: bool
+) -> dict[str, Floats]:
+    """The scores of those columns of a wide table that are judges."""
+    candidates = possible_judges(columns, reading)
     scores = {c: read_scores(sheet, c) for c in candidates if not is_text(sheet.columns[c])}
     if not scores or (not has_ids and len(scores) == 1 < len(candidates)):
         raise InputError(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from truescore.core.errors import InputError, listing, nearest
 from truescore.inputs import limits
 from truescore.inputs.options import Reading
+from truescore.inputs.request import NO_REQUEST, Request
 from truescore.inputs.tables.sheet import Expected, simplified
 
 # For each role, its own name wins, then the usual names, then the last resorts.
@@ -25,6 +26,10 @@ NAMES = {
     role: [[role], *(tier.split() for tier in names.split("|"))] for role, names in _USUAL.items()
 }
 _ALL_NAMES = {name for tiers in NAMES.values() for tier in tiers for name in tier}
+_RAW_VERDICTS = [
+    ["verdict"],
+    ["pick", "prediction", "predicted", "judgment", "judgement", "choice"],
+]
 CLUSTER_KEYWORDS = ("rewardbench", "none")
 
 
@@ -54,8 +59,15 @@ def usual_column(
     return None
 
 
-def assign_roles(header: Collection[str], reading: Reading, source: str) -> dict[str, str]:
-    """Each role that the table fills, and its column."""
+def assign_roles(
+    header: Collection[str],
+    reading: Reading,
+    source: str,
+    further: Collection[str] = (),
+    *,
+    raw_verdicts: bool = False,
+) -> dict[str, str]:
+    """Each role that the table fills, and its column. A `further` one can only group rows."""
     declined = {
         role for role in ("subset", "cluster", "repeat") if getattr(reading, role) == "none"
     }
@@ -71,6 +83,10 @@ def assign_roles(header: Collection[str], reading: Reading, source: str) -> dict
     ignored = {simplified(name) for name in reading.ignore}
     for role, tiers in NAMES.items():
         free = [n for n in header if n not in roles.values() and simplified(n) not in ignored]
+        if role in ("judge", "example", "score"):
+            free = [name for name in free if name not in further]
+        if role == "score" and raw_verdicts:
+            tiers = [*_RAW_VERDICTS, *tiers]
         open_ = role not in roles and role not in declined
         if open_ and (column := usual_column(tiers, free, source, role)):
             roles[role] = column
@@ -88,8 +104,9 @@ def _other(roles: dict[str, str]) -> list[str]:
     return [column for role, column in roles.items() if role != "cluster"]
 
 
-def expected_table(reading: Reading) -> Expected:
+def expected_table(reading: Reading, request: Request = NO_REQUEST) -> Expected:
     given = {simplified(name) for role in NAMES if (name := getattr(reading, role))}
+    given |= {simplified(wanted.column) for wanted in request.columns if wanted.column}
     score_names = {name for tier in NAMES["score"] for name in tier}
 
     def is_header(name: str) -> bool:

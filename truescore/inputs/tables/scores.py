@@ -41,17 +41,17 @@ def is_text(cells: "pd.Series") -> bool:
     return unread > 2 * read
 
 
-def read_scores(sheet: Sheet, column: str) -> Floats:
+def read_scores(sheet: Sheet, column: str, what: str = "score") -> Floats:
     """The column as numbers, with NaN for blanks."""
     cells = sheet.columns[column]
     if pd.api.types.is_numeric_dtype(cells):
         scores = cells.to_numpy(dtype=float, na_value=np.nan)
     else:
-        scores = _read_typed(sheet, column, Labels.of(cells))
+        scores = _read_typed(sheet, column, Labels.of(cells), what)
     if (unusable := np.abs(scores) > _LARGEST).any():
         row = int(unusable.argmax())
         raise InputError(
-            f"{sheet.place(row, column)}: the score {scores[row]:g} is infinite or too large to "
+            f"{sheet.place(row, column)}: the {what} {scores[row]:g} is infinite or too large to "
             "average. Correct it, or leave the cell blank."
         )
     return scores
@@ -79,7 +79,7 @@ def _parse(text: str) -> _Cell:
     return _Cell(np.nan, "blank" if text in _BLANKS else "text")
 
 
-def _read_typed(sheet: Sheet, column: str, labels: Labels) -> Floats:
+def _read_typed(sheet: Sheet, column: str, labels: Labels, what: str) -> Floats:
     cells = {name: _parse(name) for name in labels.names}
 
     def refuse(names: list[str], cause: str) -> None:
@@ -92,7 +92,7 @@ def _read_typed(sheet: Sheet, column: str, labels: Labels) -> Floats:
 
     refuse(
         having("text"),
-        "is not a score. Use a number, a percentage, true/false, pass/fail, yes/no or "
+        f"is not a {what}. Use a number, a percentage, true/false, pass/fail, yes/no or "
         "correct/incorrect/tie, or leave the cell blank.",
     )
     refuse(having("grouped"), "has a thousands separator. Write scores without one.")

@@ -51,6 +51,16 @@ class Labels:
     def constant(cls, name: str, rows: int) -> "Labels":
         return cls(np.zeros(rows, dtype=np.int8), [name])
 
+    @classmethod
+    def joined(cls, parts: "Sequence[Labels]") -> "Labels":
+        """One column after another."""
+        starts = np.cumsum([0, *(len(part.names) for part in parts)], dtype=np.int32)
+        codes = np.concatenate([part.codes + at for part, at in zip(parts, starts, strict=False)])
+        return cls(codes, [name for part in parts for name in part.names]).renamed()
+
+    def tiled(self, times: int) -> "Labels":
+        return self if times == 1 else Labels(np.tile(self.codes, times), self.names)
+
     def renamed(self, names: Sequence[str] | None = None) -> "Labels":
         """Under new names, sorted, with equal names merged and codes as narrow as can be."""
         names = self.names if names is None else names

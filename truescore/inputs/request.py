@@ -1,0 +1,50 @@
+"""What an analysis asks of the data besides scores: a cost, a gold label, the raw verdicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from truescore.core.errors import InputError
+from truescore.inputs.long_table import LongTable
+
+VERDICT = "verdict"  # the key of the raw verdicts
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A further column. In a wide table its value in a row holds for every judge."""
+
+    key: str  # what the analysis calls it
+    flag: str  # the option to name in errors, without dashes
+    column: str | None = None  # as the user named it
+    usual: tuple[str, ...] = ()  # else the first of these that the table has
+    text: bool = False  # labels, not numbers
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Request:
+    """The further columns to read, and what to do with the rows before they are aligned.
+
+    `verdicts_like` is the key of a text column such as gold. With it, the cells that would be
+    scores stay text, under the key `VERDICT`, and `prepare` must turn them into scores. The
+    judges of a wide table are then the columns that hold the same sort of value as that one.
+    """
+
+    columns: tuple[Wanted, ...] = ()
+    by_repeat: bool = False  # also keep each repeat apart; a text column implies it
+    verdicts_like: str | None = None
+    prepare: Callable[[LongTable], LongTable] | None = None
+
+    def complete(self, table: LongTable) -> LongTable:
+        """The table as `align` should get it, once all sources are joined."""
+        for wanted in self.columns:
+            if wanted.required and wanted.key not in table.further:
+                raise InputError(
+                    f"{table.format} have no column {wanted.column or wanted.key!r} for "
+                    f"--{wanted.flag}. Export a table that holds it, or drop --{wanted.flag}."
+                )
+        table = replace(table, by_repeat=table.by_repeat or self.by_repeat)
+        return self.prepare(table) if self.prepare else table
+
+
+NO_REQUEST = Request()
