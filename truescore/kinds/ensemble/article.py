@@ -3,9 +3,19 @@
 from functools import partial
 
 from truescore.kinds.ensemble import figures, tables
+from truescore.kinds.ensemble.findings import (
+    anchors,
+    geometry,
+    guarantees,
+    lead,
+    limits,
+    outline,
+    panels,
+    selection,
+)
 from truescore.kinds.ensemble.results import EnsembleResults
+from truescore.kinds.ensemble.units import Units
 from truescore.render.article import Article
-from truescore.render.labels import labels_in
 from truescore.render.numbers import fixed, percent, whole
 from truescore.render.presentation import Credits
 
@@ -13,14 +23,22 @@ _FIGURES = figures.best_of_k, figures.correlations, figures.panels, figures.tail
 
 
 def make_article(results: EnsembleResults, credits: Credits) -> Article:
-    units = tables.Units(results)
+    units = Units(results)
     return Article(
         "ensemble/page.html.j2",
         context={
             "units": units,
-            "labels": labels_in("ensemble"),
-            "best_panels": tables.best_panels,
-            "interval": tables.interval,
+            "audit": outline.outline(results),
+            "shared_error": lead.shared_error(results),
+            "inflation": lead.inflation(results),
+            "split": geometry.error_split(results),
+            "choices": anchors.anchor_choices(results),
+            "selection": selection.selection_cost(results),
+            "certified": guarantees.certified(results),
+            "tail": guarantees.tail_verdict(results),
+            "combining": panels.combining(results),
+            "recommended": panels.recommendation(results),
+            "limits": limits.limits(results),
         },
         tables=tables.ensemble_tables(results, units),
         figures={draw.__name__: partial(draw, results) for draw in _FIGURES},

@@ -5,24 +5,15 @@ from functools import partial
 from typing import Any
 
 from truescore.kinds.ensemble.results import Aggregate, BestOfK, EnsembleResults, Estimate, Variant
+from truescore.kinds.ensemble.units import Units
 from truescore.render.labels import labels_in
-from truescore.render.numbers import digits_for, fixed, percent, span, whole
+from truescore.render.numbers import fixed, percent, span, whole
 from truescore.render.tables.model import Column, Table, fields_of, numbers, text
 
 _two = partial(fixed, digits=2)
 
 
-class Units:
-    """Decimals that suit the anchors' scale: one choice for variances, one for scores."""
-
-    def __init__(self, results: EnsembleResults) -> None:
-        found = results.geometry
-        total = abs(found.common_mode.value or 0) + (found.disagreement.value or 0)
-        self.variance = partial(fixed, digits=max(1, digits_for(total) + 1))
-        self.score = partial(fixed, digits=max(1, digits_for(total**0.5) + 1))
-
-
-def interval(estimate: Estimate, show: Any) -> str:
+def _interval(estimate: Estimate, show: Any) -> str:
     return span(show(estimate.low), show(estimate.high))
 
 
@@ -48,24 +39,13 @@ def ensemble_tables(results: EnsembleResults, units: Units) -> dict[str, Table]:
     return tables
 
 
-def best_panels(results: EnsembleResults) -> list[int]:
-    """Each size's best on the calibration half; the recommended panel is among them."""
-    best: dict[int, int] = {}
-    by_merit = sorted(
-        enumerate(results.panels), key=lambda row: row[1].calibration_common_mode or 0
-    )
-    for at, panel in by_merit:
-        best.setdefault(len(panel.members), at)
-    return sorted({*best.values(), results.recommended or 0})
-
-
 def _ends(name: str, estimates: Sequence[Estimate]) -> dict[str, list[Any]]:
     value, low, high = fields_of(estimates, "value", "low", "high").values()
     return {name: value, f"{name}_low": low, f"{name}_high": high}
 
 
 def _interval_column(estimates: Sequence[Estimate], show: Any, group: str = "") -> Column:
-    return Column("95% interval", [interval(each, show) for each in estimates], group=group)
+    return Column("95% interval", [_interval(each, show) for each in estimates], group=group)
 
 
 def _geometry(results: EnsembleResults, units: Units) -> Table:
@@ -87,7 +67,7 @@ def _geometry(results: EnsembleResults, units: Units) -> Table:
                 for e, show in zip(estimates, shows, strict=True)
             ],
         ),
-        Column("95% interval", list(map(interval, estimates, shows))),
+        Column("95% interval", list(map(_interval, estimates, shows))),
     ]
     return Table({"quantity": list(rows), **fields_of(estimates, "value", "low", "high")}, columns)
 
@@ -200,7 +180,7 @@ def _aggregates(key: str, names: list[str], rows: list[Aggregate], units: Units)
     most = len(rows[0].excess)
     for curve in ("picked_quality", "excess", "regret"):
         data |= {f"{curve}_k{k + 1}": [getattr(row, curve)[k] for row in rows] for k in range(most)}
-    signed, best_of = partial(units.score, signed=True), f"Best of {most}"
+    signed, best_of = units.gain, f"Best of {most}"
     columns = [
         text(key.capitalize(), names),
         numbers("Bias", data["bias"], units.score),

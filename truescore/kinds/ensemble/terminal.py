@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from truescore.kinds.ensemble.results import EnsembleResults
-from truescore.kinds.ensemble.tables import Units, ensemble_tables
+from truescore.kinds.ensemble.tables import ensemble_tables
+from truescore.kinds.ensemble.units import Units
 from truescore.render.labels import labels_in
 from truescore.render.numbers import count
 from truescore.render.terminal import as_text
