@@ -1,12 +1,14 @@
 """Assemble the leaderboard's article from its results."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from truescore.kinds.leaderboard import figures, shown, tables
+from truescore.kinds.leaderboard.additions import Additions
 from truescore.kinds.leaderboard.published import compare_published
-from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.kinds.leaderboard.script_data import script_data
 from truescore.kinds.leaderboard.values import quotable_values
+from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Article
 from truescore.render.labels import labels_in
 from truescore.render.presentation import Credits
@@ -21,14 +23,14 @@ _FIGURES = (
 )
 
 
-def make_article(results: LeaderboardResults, credits: Credits) -> Article:
-    scale, noun = shown.scale_of(results), credits.noun or results.data.noun
+def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
+    results, scale, noun = view.results, view.scale, view.terms.noun
     replication = credits.published and compare_published(credits.published, results)
     helpers = (
         tables.choice_label,
         tables.exclusion_reason,
         tables.expected_count,
-        tables.pair_rows,
+        shown.pair_rows,
         shown.moved_judges,
         shown.plotted_subsets,
     )
@@ -38,17 +40,20 @@ def make_article(results: LeaderboardResults, credits: Credits) -> Article:
             "scale": scale,
             "noun": noun,
             "board": results.leaderboard,
-            "shown": tables.shown_judges(results),
+            "shown": shown.shown_judges(results),
             "script_data": script_data(results, scale),
             "labels": labels_in("leaderboard"),
             "LABELLED": shown.LABELLED,
             "replication": replication,
             **{helper.__name__: helper for helper in helpers},
         },
-        tables=tables.leaderboard_tables(results, scale, noun)
+        tables=tables.leaderboard_tables(view)
+        | {name: table for each in additions for name, table in each.tables.items()}
         | (replication.tables if replication else {}),
-        figures={draw.__name__: partial(draw, results) for draw in _FIGURES},
-        values=quotable_values(results),
+        figures={draw.__name__: partial(draw, view) for draw in _FIGURES}
+        | {name: draw for each in additions for name, draw in each.figures.items()},
+        values=quotable_values(view)
+        | {name: value for each in additions for name, value in each.values.items()},
     )
 
 

@@ -1,4 +1,4 @@
-"""The leaderboard article's figures. Each takes the results and a width."""
+"""The leaderboard article's figures. Each takes a view and a width."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
-from truescore.kinds.leaderboard.shown import LABELLED, moved_judges, plotted_subsets, scale_of
+from truescore.kinds.leaderboard.shown import LABELLED, moved_judges, plotted_subsets
+from truescore.kinds.leaderboard.view import View
 from truescore.render.figures.canvas import WIDE, Mark, frame
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
 from truescore.render.figures.rows import Point, row_plot
@@ -26,18 +26,20 @@ def _point(scale: Scale, row: float, mark: Mark, value: float, *ends: float | No
     return Point(row, value * scale.factor, mark, low, high)
 
 
-def leaderboard(results: LeaderboardResults, width: int) -> Figure:
-    scale, top = scale_of(results), results.leaderboard[:LABELLED]
+def leaderboard(view: View, width: int) -> Figure:
+    results = view.results
+    scale, top = view.scale, results.leaderboard[:LABELLED]
     return row_plot(
         width,
         [f"{row.rank}. {row.judge}" for row in top],
         [_point(scale, at, Mark(BLUE), row.score, row.low, row.high) for at, row in enumerate(top)],
-        f"Score{scale.score_unit}",
+        f"{view.terms.score_title}{scale.score_unit}",
         breaks=[at for at in range(1, len(top)) if top[at].tier != top[at - 1].tier],
     )
 
 
-def rank_ranges(results: LeaderboardResults, width: int) -> Figure:
+def rank_ranges(view: View, width: int) -> Figure:
+    results = view.results
     board = results.leaderboard
     figure, axes = frame(width, 300 if width >= WIDE else 240, 56)
     places = np.arange(1, len(board) + 1)
@@ -51,9 +53,10 @@ def rank_ranges(results: LeaderboardResults, width: int) -> Figure:
     return figure
 
 
-def matrix(results: LeaderboardResults, width: int) -> Figure:
+def matrix(view: View, width: int) -> Figure:
     from matplotlib.colors import to_rgba_array
 
+    results = view.results
     judges, pairs = len(results.leaderboard), results.pairs
     cells = np.zeros((judges, judges), dtype=int)
     cells[pairs.a, pairs.b] = cells[pairs.b, pairs.a] = np.where(pairs.distinguishable, 1, 2)
@@ -73,9 +76,10 @@ def matrix(results: LeaderboardResults, width: int) -> Figure:
     return figure
 
 
-def subsets(results: LeaderboardResults, width: int) -> Figure:
+def subsets(view: View, width: int) -> Figure:
+    results = view.results
     assert results.featured
-    scale, pair, order = scale_of(results), results.featured.by_subset, plotted_subsets(results)
+    scale, pair, order = view.scale, results.featured.by_subset, plotted_subsets(results)
     marks = dict.fromkeys(results.featured.won_by_a, Mark(BLUE, label="A is better"))
     marks |= dict.fromkeys(results.featured.won_by_b, Mark(ORANGE, "D", label="B is better"))
     undecided = Mark(MUTED, filled=False, label="Not distinguishable")
@@ -83,7 +87,7 @@ def subsets(results: LeaderboardResults, width: int) -> Figure:
         width,
         [results.subsets.names[s] for s in order],
         [
-            _point(scale, row, marks.get(s, undecided), pair.gap[s], pair.low[s], pair.high[s])
+            _point(scale, row, marks.get(s, undecided), pair.gap[s] or 0, pair.low[s], pair.high[s])
             for row, s in enumerate(order)
         ],
         f"A minus B{scale.gap_unit}",
@@ -91,9 +95,10 @@ def subsets(results: LeaderboardResults, width: int) -> Figure:
     )
 
 
-def pairing(results: LeaderboardResults, width: int) -> Figure:
+def pairing(view: View, width: int) -> Figure:
+    results = view.results
     assert results.pairing
-    scale, shown, pair = scale_of(results), results.pairing, results.pairing.pair
+    scale, shown, pair = view.scale, results.pairing, results.pairing.pair
     points = [
         _point(
             scale, 0, Mark(MUTED, filled=False), pair.gap, shown.unpaired_low, shown.unpaired_high
@@ -103,7 +108,8 @@ def pairing(results: LeaderboardResults, width: int) -> Figure:
     return row_plot(width, ["Unpaired", "Paired"], points, f"Gap{scale.gap_unit}", reference=0)
 
 
-def rank_shift(results: LeaderboardResults, width: int) -> Figure:
+def rank_shift(view: View, width: int) -> Figure:
+    results = view.results
     assert results.rank_shift
     shift, judges = results.rank_shift, moved_judges(results)
     before = Mark(MUTED, filled=False, label="Pooled", dashes="")

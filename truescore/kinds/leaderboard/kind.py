@@ -9,35 +9,73 @@ from typing import TYPE_CHECKING
 
 from truescore.core.errors import listing
 from truescore.core.options import Chosen
-from truescore.inputs.options import Reading
 from truescore.kinds import Kind
 from truescore.kinds.leaderboard import terminal
+from truescore.kinds.leaderboard.additions import Additions
+from truescore.kinds.leaderboard.agreement.supplement import SUPPLEMENT as AGREEMENT
 from truescore.kinds.leaderboard.article import make_article, make_unbuilt_article
-from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
 from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.tradeoffs.supplement import SUPPLEMENT as TRADEOFFS
+from truescore.kinds.leaderboard.view import View, usual_terms
+from truescore.render.article import Article
 from truescore.render.numbers import count
+from truescore.render.presentation import Credits
 
 if TYPE_CHECKING:
     from truescore.inputs.sources import Source
     from truescore.inputs.verdicts import Verdicts
 
+SUPPLEMENTS = (AGREEMENT, TRADEOFFS)
+
 
 def read_scores(sources: Sequence[Source], chosen: Chosen) -> Verdicts:
     from truescore.inputs.read import read_verdicts
 
-    return read_verdicts(sources, chosen[Reading])
+    return read_verdicts(sources, chosen[LeaderboardReading])
 
 
 def _compute(verdicts: Verdicts, chosen: Chosen) -> LeaderboardResults:
-    from truescore.kinds.leaderboard.analysis.run import analyse_verdicts
+    from truescore.kinds.leaderboard.analysis.board import make_board
+    from truescore.kinds.leaderboard.analysis.run import analyse_board
 
-    return analyse_verdicts(verdicts, chosen[Settings])
+    reading, settings = LeaderboardReading(**dict(verdicts.reading)), chosen[Settings]
+    measures = [make for each in SUPPLEMENTS if (make := each.measure(reading, settings))]
+    board = make_board(verdicts, settings, *measures[:1])
+    results = analyse_board(board)
+    return results.model_copy(
+        update={each.name: each.analyse(board, results) for each in SUPPLEMENTS}
+    )
+
+
+def _view(results: LeaderboardResults, noun: str | None = None) -> tuple[View, list[Additions]]:
+    terms = usual_terms(results, noun)
+    for supplement in SUPPLEMENTS:
+        terms = supplement.terms(results, terms)
+    view = View(results, terms)
+    return view, [added for each in SUPPLEMENTS if (added := each.additions(view))]
+
+
+def _article(results: LeaderboardResults, credits: Credits) -> Article:
+    return make_article(*_view(results, credits.noun), credits)
+
+
+def _summary(results: LeaderboardResults) -> str:
+    view, additions = _view(results)
+    return "\n\n".join(filter(None, [terminal.summary(view), *(a.terminal for a in additions)]))
+
+
+def _set_aside(results: LeaderboardResults) -> list[str]:
+    added = [line for each in _view(results)[1] for line in each.set_aside]
+    return [*terminal.set_aside(results), *added]
 
 
 def _is_whole_copy(paths: Sequence[Path], chosen: Chosen) -> bool:
     from truescore.inputs.sources import holds_judges
 
-    return not chosen[Reading].include or holds_judges(paths, chosen[Reading].include)
+    return not chosen[LeaderboardReading].include or holds_judges(
+        paths, chosen[LeaderboardReading].include
+    )
 
 
 def _contents(results: LeaderboardResults) -> list[str]:
@@ -73,14 +111,14 @@ def _subject(saved: LeaderboardResults, place: tuple[str | int, ...]) -> str:
 
 KIND = Kind(
     name="leaderboard",
-    options=(Reading, Settings),
+    options=(LeaderboardReading, Settings),
     results=LeaderboardResults,
     read=read_scores,
     compute=_compute,
-    article=make_article,
+    article=_article,
     page_flags=("title", "noun", "pdf"),
-    summary=terminal.summary,
-    set_aside=terminal.set_aside,
+    summary=_summary,
+    set_aside=_set_aside,
     contents=_contents,
     examples=_examples,
     subject=_subject,

@@ -6,7 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from truescore.core.options import Option, Options
-from truescore.inputs.options import WEIGHTINGS, Weighting
+from truescore.inputs.options import WEIGHTINGS, Reading, Weighting
+from truescore.kinds.leaderboard.agreement.options import AgreementReading, AgreementSettings
+from truescore.kinds.leaderboard.tradeoffs.options import TradeoffReading, TradeoffSettings
 
 Test = Literal["guarded", "bootstrap", "sign-flip"]
 Correction = Literal["holm", "bh"]
@@ -20,8 +22,12 @@ def _read_weights(weights: object, folder: Path) -> object:
     return resolve_weights(weights, folder)
 
 
-class Settings(Options):
-    """How the scores are analysed."""
+class LeaderboardReading(TradeoffReading, AgreementReading, Reading):
+    """Which columns and files to read. Usual names need no setting."""
+
+
+class ScoreSettings(Options):
+    """How scores are weighed, screened and tested."""
 
     weights: Annotated[
         Weighting | dict[str, float],
@@ -66,3 +72,7 @@ class Settings(Options):
     @property
     def weighting(self) -> str:
         return self.weights if isinstance(self.weights, str) else "custom"
+
+
+class Settings(TradeoffSettings, AgreementSettings, ScoreSettings):
+    """How the scores are analysed."""

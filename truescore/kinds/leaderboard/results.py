@@ -3,8 +3,9 @@
 from typing import Literal
 
 from truescore.core.results import FloatOrNone, Record, ResultsOfData
-from truescore.inputs.options import Reading
-from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.agreement.results import AgreementResults
+from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
+from truescore.kinds.leaderboard.tradeoffs.results import TradeoffResults
 
 
 class Standing(Record):
@@ -77,7 +78,7 @@ class Subsets(Record):
     names: list[str]
     n: list[int]
     weights: list[float]
-    scores: list[list[float]]  # by judge, then subset
+    scores: list[list[float | None]]  # by judge, then subset; None where it is undefined
 
 
 class Breakdown(Record):
@@ -85,7 +86,7 @@ class Breakdown(Record):
 
     a: int
     b: int
-    gap: list[float]
+    gap: list[float | None]
     low: list[float | None]
     high: list[float | None]
     p: list[float]
@@ -222,11 +223,12 @@ class Data(Record):
     has_ties: bool
     rewardbench: int | None  # its version
     chance: float | None
+    is_mean: bool = True  # a score is the weighted mean of the examples' scores
 
 
 class LeaderboardResults(ResultsOfData):
     kind: Literal["leaderboard"] = "leaderboard"
-    reading: Reading
+    reading: LeaderboardReading
     settings: Settings
     data: Data
     leaderboard: list[Standing]
@@ -243,3 +245,5 @@ class LeaderboardResults(ResultsOfData):
     mixer: Mixer | None
     breakdowns: list[Breakdown]
     pairs: Pairs
+    agreement: AgreementResults | None = None
+    tradeoffs: TradeoffResults | None = None

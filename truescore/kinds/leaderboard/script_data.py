@@ -3,7 +3,7 @@
 from typing import Any
 
 from truescore.kinds.leaderboard.results import LeaderboardResults
-from truescore.kinds.leaderboard.tables import pair_rows, shown_judges
+from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
 from truescore.render.numbers import Scale, roughly, whole
 
 
@@ -19,7 +19,9 @@ def script_data(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
         data["mixer"] = {
             **results.mixer.model_dump(),
             "terms": [[float(f"{term:.6g}") for term in row] for row in results.mixer.terms],
-            "scores": [[float(f"{score:.12g}") for score in row] for row in results.subsets.scores],
+            "scores": [
+                [float(f"{score or 0:.12g}") for score in row] for row in results.subsets.scores
+            ],
             "factor": scale.factor,
             "digits": scale.digits,
             "direction": -1 if results.settings.lower_is_better else 1,

@@ -1,24 +1,31 @@
-"""Which rows a figure shows when there are too many for all. Captions count them from here."""
+"""Which rows a figure or table shows when there are too many for all. Captions count them from here."""
 
 from truescore.kinds.leaderboard.results import LeaderboardResults
-from truescore.render.numbers import Scale
 
 LABELLED = 20
+_ALL_SHOWN_UP_TO, _SHOWN_OTHERWISE = 200, 50
 _MOST_SUBSETS = 40
 _BIGGEST_MOVERS = 5
 
 
-def scale_of(results: LeaderboardResults) -> Scale:
-    errors = (row.se for row in results.leaderboard)
-    return Scale.fitting(errors, percent=results.data.are_fractions, alpha=results.settings.alpha)
+def shown_judges(results: LeaderboardResults) -> int:
+    judges = len(results.leaderboard)
+    return judges if judges <= _ALL_SHOWN_UP_TO else _SHOWN_OTHERWISE
+
+
+def pair_rows(judges: int, among: int) -> list[int]:
+    """The positions of the pairs of the first `among`, in a list of all pairs of `judges`."""
+    starts = [a * (2 * judges - a - 1) // 2 for a in range(among)]
+    return [start + at for a, start in enumerate(starts) for at in range(among - a - 1)]
 
 
 def plotted_subsets(results: LeaderboardResults) -> list[int]:
     """Those with the smallest p-values, in order of their gaps."""
     assert results.featured
     pair = results.featured.by_subset
-    clearest = sorted(range(len(pair.p)), key=lambda s: pair.p[s])[:_MOST_SUBSETS]
-    return sorted(clearest, key=lambda s: (-round(pair.gap[s], 12), s))
+    defined = {s: gap for s, gap in enumerate(pair.gap) if gap is not None}
+    clearest = sorted(defined, key=lambda s: pair.p[s])[:_MOST_SUBSETS]
+    return sorted(clearest, key=lambda s: (-round(defined[s], 12), s))
 
 
 def moved_judges(results: LeaderboardResults) -> list[int]:

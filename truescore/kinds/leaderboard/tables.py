@@ -14,27 +14,24 @@ from truescore.kinds.leaderboard.results import (
     Panel,
     Standing,
 )
+from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
+from truescore.kinds.leaderboard.view import View
 from truescore.render.grammar import whole_span
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, fixed, percent, whole
 from truescore.render.tables.model import Column, Table, fields_of, numbers, ranges, text, verdicts
 
-_ALL_SHOWN_UP_TO, _SHOWN_OTHERWISE = 200, 50
 _SHADES = 8
 
 
-def shown_judges(results: LeaderboardResults) -> int:
-    judges = len(results.leaderboard)
-    return judges if judges <= _ALL_SHOWN_UP_TO else _SHOWN_OTHERWISE
-
-
-def leaderboard_tables(results: LeaderboardResults, scale: Scale, noun: str) -> dict[str, Table]:
+def leaderboard_tables(view: View) -> dict[str, Table]:
+    results, scale = view.results, view.scale
     tables = {
-        "leaderboard": standings(results, scale, noun),
+        "leaderboard": standings(view),
         "pairs": _pairs(results, scale),
         "subsets": _subsets(results, scale),
-        "subset_scores": _subset_scores(results, scale, noun),
-        "excluded": _excluded(results, noun),
+        "subset_scores": _subset_scores(results, scale, view.terms.noun),
+        "excluded": _excluded(results, view.terms.noun),
     }
     if results.alternatives:
         tables["robustness"] = _robustness(results.alternatives, scale)
@@ -53,11 +50,12 @@ def leaderboard_tables(results: LeaderboardResults, scale: Scale, noun: str) -> 
     return tables
 
 
-def standings(results: LeaderboardResults, scale: Scale, noun: str) -> Table:
+def standings(view: View) -> Table:
+    results, scale, noun = view.results, view.scale, view.terms.noun
     data = fields_of(results.leaderboard, *Standing.model_fields)
     columns = [
         text(noun.capitalize(), data["judge"]),
-        numbers(f"Score{scale.score_unit}", data["score"], scale.number),
+        numbers(f"{view.terms.score_title}{scale.score_unit}", data["score"], scale.number),
         ranges(f"{scale.level} interval", data["low"], data["high"], scale.interval),
         ranges("Plausible ranks", data["rank_low"], data["rank_high"], whole_span),
         numbers("Tier", data["tier"], whole),
@@ -72,12 +70,6 @@ def _comparison_columns(data: dict[str, list[Any]], scale: Scale) -> list[Column
         numbers("Adjusted p", data["p_adjusted"], scale.p),
         verdicts("Differ", data["distinguishable"]),
     ]
-
-
-def pair_rows(judges: int, among: int) -> list[int]:
-    """The positions of the pairs of the first `among`, in a list of all pairs of `judges`."""
-    starts = [a * (2 * judges - a - 1) // 2 for a in range(among)]
-    return [start + at for a, start in enumerate(starts) for at in range(among - a - 1)]
 
 
 def _pairs(results: LeaderboardResults, scale: Scale) -> Table:
@@ -107,7 +99,7 @@ def _subsets(results: LeaderboardResults, scale: Scale) -> Table:
             "score_b": subsets.scores[pair.b],
             **{key: getattr(pair, key) for key in tested},
         }
-        order = sorted(range(len(subsets.n)), key=lambda s: -round(pair.gap[s], 12))
+        order = sorted(range(len(subsets.n)), key=lambda s: -round(pair.gap[s] or 0, 12))
         data = {key: [column[s] for s in order] for key, column in whole_columns.items()}
     columns = [
         text("Subset", data["subset"]),
@@ -128,10 +120,16 @@ def _subset_scores(results: LeaderboardResults, scale: Scale, noun: str) -> Tabl
         "score": [score for row in subsets.scores for score in row],
     }
     shown = subsets.scores[: shown_judges(results)]
-    cells = sorted(score for row in shown for score in row)
-    coarse = replace(scale, digits=0) if scale.percent and cells[-1] - cells[0] > 0.2 else scale
+    cells = sorted(score for row in shown for score in row if score is not None)
+    coarse = (
+        replace(scale, digits=0)
+        if scale.percent and cells and cells[-1] - cells[0] > 0.2
+        else scale
+    )
 
-    def shade(score: float) -> str:
+    def shade(score: float | None) -> str:
+        if score is None:
+            return ""
         # By rank among the cells: on a linear scale, a few weak judges flatten all the rest.
         worse = bisect_left(cells, score)
         if results.settings.lower_is_better:

@@ -4,17 +4,21 @@ from collections.abc import Iterator
 
 from truescore.kinds.leaderboard import tables
 from truescore.kinds.leaderboard.results import LeaderboardResults
-from truescore.kinds.leaderboard.shown import LABELLED, scale_of
+from truescore.kinds.leaderboard.shown import LABELLED, shown_judges
+from truescore.kinds.leaderboard.view import View
 from truescore.render.labels import labels_in
 from truescore.render.numbers import count, percent
 from truescore.render.terminal import as_text
 
 
-def summary(results: LeaderboardResults) -> str:
-    shown, judges = tables.shown_judges(results), len(results.leaderboard)
+def summary(view: View) -> str:
+    results = view.results
+    shown, judges = shown_judges(results), len(results.leaderboard)
     weighting = labels_in("leaderboard")["weightings"][results.settings.weighting]
-    heading = f"{weighting} score on {count(results.data.examples, 'example')}"
-    table = tables.standings(results, scale_of(results), results.data.noun)
+    heading = (
+        f"{weighting} {view.terms.score_title.lower()} on {count(results.data.examples, 'example')}"
+    )
+    table = tables.standings(view)
     parts = [
         heading + (f"; the top {shown} of {judges:,}" if shown < judges else ""),
         as_text(table),

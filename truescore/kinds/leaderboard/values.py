@@ -1,12 +1,12 @@
 """The computed values that an author's prose may quote by name."""
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
-from truescore.kinds.leaderboard.shown import scale_of
+from truescore.kinds.leaderboard.view import View
 from truescore.render.numbers import whole
 
 
-def quotable_values(results: LeaderboardResults) -> dict[str, str]:
-    scale, board = scale_of(results), results.leaderboard
+def quotable_values(view: View) -> dict[str, str]:
+    results = view.results
+    scale, board = view.scale, results.leaderboard
     values = {
         "judges": whole(len(board)),
         "examples": whole(results.data.examples),

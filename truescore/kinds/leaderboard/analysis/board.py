@@ -1,5 +1,6 @@
 """A screened table in rank order, with the comparisons that several questions share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +12,11 @@ from truescore.core.names import matching
 from truescore.core.progress import progress
 from truescore.inputs.screening import Screened, screen
 from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
+from truescore.kinds.leaderboard.analysis.measure import MakeMeasure, Measure, Part
 from truescore.kinds.leaderboard.options import Settings
 from truescore.stats.design import Design, count_copies, make_design, rounding_noise
-from truescore.stats.pairs import Comparisons, compare_all
+from truescore.stats.pairs import Comparisons
 from truescore.stats.ranks import shared_ranks
 
 
@@ -24,9 +27,30 @@ class Board:
     screened: Screened
     design: Design
     copies: int
-    judges: list[str]  # best first, and equal scores by name
-    scores: Floats
+    measure: Measure
+    make_measure: MakeMeasure  # for the same data under other settings
+    order: Ints  # each place's row in `screened`: best first, and equal scores by name
     ranks: Ints
+
+    @cached_property
+    def judges(self) -> list[str]:
+        return [self.screened.judges[row] for row in self.order]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.screened.scores[self.order]
+
+    @property
+    def examples(self) -> int:
+        return len(self.screened.subset)
+
+    @property
+    def whole(self) -> Part:
+        return Part(self.order, np.arange(self.examples), self.design)
+
+    @cached_property
+    def subset_scores(self) -> Floats:
+        return self.measure.by_subset()[self.order]
 
     @property
     def direction(self) -> int:
@@ -45,14 +69,18 @@ class Board:
     def comparisons(self) -> Comparisons:
         pairs = len(self.judges) * (len(self.judges) - 1) // 2
         with progress("Comparing pairs", pairs, long=pairs * self.design.units > 5e7) as advance:
-            return compare_all(
-                self.scores,
-                self.design,
-                verdicts=self.verdicts.are_verdicts,
-                alpha=self.settings.alpha,
-                percentile=self.settings.test == "bootstrap",
-                advance=advance,
-            )
+            return self.measure.compare(self.whole, advance)
+
+    def part(
+        self, places: Sequence[int], examples: Ints, subset_weights: Floats | None = None
+    ) -> Part | None:
+        """Some judges on some examples; None if those make a single unit."""
+        design = self.design_of(examples, subset_weights)
+        return design and Part(self.order[list(places)], examples, design)
+
+    def ranks_under(self, scores: Floats) -> Ints:
+        """The ranks that other scores of these judges would give."""
+        return rank_scores(self.direction * scores)
 
     def design_of(self, examples: Ints, subset_weights: Floats | None = None) -> Design | None:
         """The design of some examples alone; None if they make a single unit."""
@@ -76,7 +104,9 @@ class Board:
         return self.judges.index(matches[0])
 
 
-def make_board(verdicts: Verdicts, settings: Settings) -> Board:
+def make_board(
+    verdicts: Verdicts, settings: Settings, make_measure: MakeMeasure = MeanScore
+) -> Board:
     screened = screen(verdicts, settings)
     copies = 1
     if screened.clusters is not None:
@@ -87,10 +117,15 @@ def make_board(verdicts: Verdicts, settings: Settings) -> Board:
         cluster=screened.clusters,
         copies=copies,
     )
-    merit = design.means(screened.scores) * (-1 if settings.lower_is_better else 1)
-    ranks = shared_ranks(merit, rounding_noise(screened.scores))
+    measure = make_measure(verdicts, screened, settings)
+    ranks = rank_scores(measure.overall(design) * (-1 if settings.lower_is_better else 1))
     order = np.argsort(ranks, kind="stable")
-    judges = [screened.judges[j] for j in order]
     return Board(
-        verdicts, settings, screened, design, copies, judges, screened.scores[order], ranks[order]
+        verdicts, settings, screened, design, copies, measure, make_measure, order, ranks[order]
     )
+
+
+def rank_scores(merit: Floats) -> Ints:
+    """Equal scores share a rank, and an undefined one comes last."""
+    defined = np.isfinite(merit)
+    return shared_ranks(np.where(defined, merit, -np.inf), rounding_noise(merit[defined]))

@@ -41,9 +41,9 @@ def find_cautions(
         yield Caution(kind="unequal", value=float(design.unit_weights.max()))
     if design.lone_unit_stratum:
         yield Caution(kind="lone")
-    if skewed := _skew(board, pair):
+    if board.measure.is_mean and (skewed := _skew(board, pair)):
         yield skewed
-    if (share := dropped / (dropped + board.scores.shape[1])) > _MUCH_DROPPED:
+    if (share := dropped / (dropped + board.examples)) > _MUCH_DROPPED:
         yield Caution(kind="dropped", value=share)
     if constant := [standing.judge for standing in standings if standing.low is None]:
         yield Caution(kind="constant", names=constant)

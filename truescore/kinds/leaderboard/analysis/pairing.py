@@ -9,6 +9,8 @@ from truescore.stats import intervals
 
 def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairing | None:
     """The best-ranked pair that overlapping intervals would hide, or else the first that varies."""
+    if not board.measure.is_mean:
+        return None
     compared = board.comparisons
     a, b = compared.a, compared.b
     se, low, high = np.array([(s.se, s.low, s.high) for s in standings], dtype=float).T

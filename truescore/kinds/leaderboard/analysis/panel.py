@@ -12,10 +12,12 @@ _LARGEST_PANEL = 9
 
 
 def audit_panels(board: Board) -> Panels | None:
+    if not board.measure.counts_verdicts:
+        return None
     top = board.scores[:_LARGEST_PANEL]
     decided = np.flatnonzero(((top == 0) | (top == 1)).all(axis=0))
     design = board.design_of(decided)
-    if not board.verdicts.are_verdicts or len(top) < 3 or design is None:
+    if len(top) < 3 or design is None:
         return None
     errors = top[:, decided] if board.settings.lower_is_better else 1 - top[:, decided]
     best = int(errors.sum(axis=1).argmin())

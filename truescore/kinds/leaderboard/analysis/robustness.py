@@ -12,12 +12,10 @@ from truescore.inputs.screening import zero_is_worst
 from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.leaderboard.analysis.board import Board, make_board
 from truescore.kinds.leaderboard.analysis.subsets import BySubset, compare_by_subset
-from truescore.kinds.leaderboard.options import Correction, Settings, Test
+from truescore.kinds.leaderboard.options import Correction, Settings
 from truescore.kinds.leaderboard.results import Alternative, RankShift
-from truescore.stats.design import group_means, rounding_noise
 from truescore.stats.multiplicity import adjust
-from truescore.stats.pairs import compare_all, pair_index
-from truescore.stats.ranks import shared_ranks
+from truescore.stats.pairs import pair_index
 
 _MOST_SUBSETS_LEFT_OUT = 200
 
@@ -30,9 +28,11 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
         # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
         with suppress(InputError):
             # A board holds every test's p-values; "guarded" only skips the percentile intervals.
-            other = make_board(verdicts, changed.model_copy(update={"test": "guarded"}))
+            other = make_board(
+                verdicts, changed.model_copy(update={"test": "guarded"}), board.make_measure
+            )
             rows.append(_on_other_board(choice, value, other, changed, board, pair))
-    for choice, values in (("test", get_args(Test)), ("correction", get_args(Correction))):
+    for choice, values in (("test", board.measure.tests), ("correction", get_args(Correction))):
         for value in values:
             if value != getattr(settings, choice):
                 changed = settings.model_copy(update={choice: value})
@@ -53,10 +53,10 @@ def shift_in_ranks(board: Board) -> RankShift | None:
         weighting, weights = "macro", np.full(len(sizes), 1 / len(sizes))
     if len(board.judges) < 2 or np.allclose(weights, sizes / sizes.sum(), rtol=1e-9, atol=0):
         return None
-    pooled = board.scores.mean(axis=1)
-    weighted = (group_means(board.scores, board.screened.subset) * weights).sum(axis=1)
-    noise = rounding_noise(board.scores)
-    before, after = (shared_ranks(board.direction * score, noise) for score in (pooled, weighted))
+    pooled, weighted = (board.measure.reweighted(w)[board.order] for w in (sizes * 1.0, weights))
+    if not np.isfinite(pooled + weighted).all():
+        return None
+    before, after = board.ranks_under(pooled), board.ranks_under(weighted)
     return RankShift(
         weighting=weighting,
         pooled_ranks=before.tolist(),
@@ -136,19 +136,18 @@ def _findings(
 def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Alternative]:
     """The pair's new p-value is corrected beside the other pairs' original ones."""
     settings, subset = board.settings, board.screened.subset
-    means, shares = group_means(board.scores, subset), np.bincount(subset, board.design.weights)
+    shares = np.bincount(subset, board.design.weights)
     family = board.comparisons.p(settings.test).copy()
-    at, noise = pair_index(min(pair), max(pair), len(board.judges)), rounding_noise(board.scores)
+    at = pair_index(min(pair), max(pair), len(board.judges))
     for s, name in enumerate(board.screened.subsets):
-        examples = np.flatnonzero(subset != s)
-        if not (design := board.design_of(examples, board.screened.subset_weights)):
+        part = board.part(pair, np.flatnonzero(subset != s), board.screened.subset_weights)
+        if not part:
             continue
-        scores = board.scores[np.ix_(np.array(pair), examples)]
-        compared = compare_all(scores, design, verdicts=False, alpha=settings.alpha)
+        compared = board.measure.compare(part)
         family[at] = compared.p(settings.test)[0]
         p_adjusted = float(adjust(family, settings.correction)[at])
         rest = np.where(np.arange(len(shares)) == s, 0.0, shares)
-        ranks = shared_ranks(board.direction * (means * rest / rest.sum()).sum(axis=1), noise)
+        ranks = board.ranks_under(board.measure.reweighted(rest)[board.order])
         yield Alternative(
             choice="without",
             value=name,

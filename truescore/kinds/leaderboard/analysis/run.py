@@ -2,19 +2,18 @@
 
 from truescore.core import rewardbench
 from truescore.core.errors import InputError
-from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.leaderboard.analysis import cautions, robustness, subsets
-from truescore.kinds.leaderboard.analysis.board import Board, make_board
+from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.analysis.pairing import show_pairing
 from truescore.kinds.leaderboard.analysis.panel import audit_panels
 from truescore.kinds.leaderboard.analysis.ranking import rank_judges
 from truescore.kinds.leaderboard.analysis.workload import prepare_mixer
-from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.options import LeaderboardReading
 from truescore.kinds.leaderboard.results import Data, Exclusion, LeaderboardResults
 
 
-def analyse_verdicts(verdicts: Verdicts, settings: Settings) -> LeaderboardResults:
-    board = make_board(verdicts, settings)
+def analyse_board(board: Board) -> LeaderboardResults:
+    verdicts, settings = board.verdicts, board.settings
     pair, data = _featured_pair(board), _describe(board)
     standings, pairs, summary = rank_judges(board)
     featured, alternatives = None, []
@@ -24,7 +23,7 @@ def analyse_verdicts(verdicts: Verdicts, settings: Settings) -> LeaderboardResul
         alternatives = robustness.try_alternatives(board, pair, table)
     return LeaderboardResults(
         provenance=verdicts.provenance,
-        reading=verdicts.reading,
+        reading=LeaderboardReading(**dict(verdicts.reading)),
         settings=settings,
         data=data,
         leaderboard=standings,
@@ -58,7 +57,7 @@ def _describe(board: Board) -> Data:
     return Data.model_validate(
         {
             "noun": verdicts.noun,
-            "examples": board.scores.shape[1],
+            "examples": board.examples,
             "units": design.units,
             "effective_units": design.effective_units,
             "df": design.df,
@@ -66,6 +65,7 @@ def _describe(board: Board) -> Data:
             "most_repeats": verdicts.most_repeats,
             "are_verdicts": verdicts.are_verdicts,
             "are_fractions": bool(board.scores.min() >= 0 and board.scores.max() <= 1),
+            "is_mean": board.measure.is_mean,
             "has_ties": board.has_ties,
             "rewardbench": rewardbench.version(verdicts.subsets),
             "chance": rewardbench.chance(verdicts.subsets) if chance is None else chance,

@@ -11,9 +11,8 @@ from truescore.core.arrays import Bools, Floats, nan_as_none
 from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.results import Breakdown, FamilyWin, Featured, Pair, Subsets
 from truescore.stats import power
-from truescore.stats.design import group_means
 from truescore.stats.multiplicity import adjust, next_threshold
-from truescore.stats.pairs import Tested, compare_all
+from truescore.stats.pairs import Tested
 
 EXPLORED_JUDGES = 20
 _MOST_EXPLORED_SUBSETS = 200
@@ -38,20 +37,14 @@ def compare_by_subset(board: Board, judges: list[int]) -> BySubset:
     table = {name: np.full((len(a), len(board.screened.subsets)), np.nan) for name in names}
     for s in range(len(board.screened.subsets)):
         examples = np.flatnonzero(board.screened.subset == s)
-        scores = board.scores[np.ix_(np.array(judges), examples)]
-        if design := board.design_of(examples):
-            compared = compare_all(
-                scores,
-                design,
-                verdicts=board.verdicts.are_verdicts,
-                alpha=board.settings.alpha,
-                percentile=board.settings.test == "bootstrap",
-            )
+        if part := board.part(judges, examples):
+            compared = board.measure.compare(part)
             for name in names:
                 table[name][:, s] = getattr(compared, name)
         else:
             # One unit gives a gap, but no evidence about it.
-            table["gap"][:, s] = (scores[a] - scores[b]).mean(axis=1)
+            scores = board.subset_scores[judges, s]
+            table["gap"][:, s] = scores[a] - scores[b]
             table["p_bootstrap"][:, s] = table["p_sign_flip"][:, s] = 1.0
     return BySubset(**table)
 
@@ -62,7 +55,7 @@ def subset_scores(board: Board) -> Subsets:
         names=list(board.screened.subsets),
         n=np.bincount(subset).tolist(),
         weights=np.bincount(subset, board.design.weights).tolist(),
-        scores=group_means(board.scores, subset).tolist(),
+        scores=[nan_as_none(row) for row in board.subset_scores],
     )
 
 
@@ -78,7 +71,10 @@ def explored_breakdowns(board: Board) -> list[Breakdown]:
 def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) -> Featured:
     a, b, settings = overall.a, overall.b, board.settings
     breakdown = _breakdown(board, table, 0, a, b)
-    decided, lead = np.array(breakdown.distinguishable), board.direction * table.gap[0]
+    decided, lead = (
+        np.array(breakdown.distinguishable),
+        board.direction * np.nan_to_num(table.gap[0]),
+    )
     by_size = np.argsort(-np.abs(lead), kind="stable")
     won = {a: decided & (lead > 0), b: decided & (lead < 0)}
 
@@ -88,7 +84,7 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
         table.effective_examples[0],
         table.df[0],
         threshold,
-        verdicts=board.verdicts.are_verdicts,
+        verdicts=board.measure.counts_verdicts,
     )
     differing = np.bincount(board.screened.subset, board.scores[a] != board.scores[b])
     by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
@@ -99,7 +95,7 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
         won_by_b=by_size[won[b][by_size]].tolist(),
         sweeps=_family_wins(board.screened.subsets, won),
         near_chance=[] if chance is None else _near_chance(board, [a, b], chance),
-        perfect_agreement=np.flatnonzero(differing == 0).tolist(),
+        perfect_agreement=np.flatnonzero((differing == 0) & (table.gap[0] == 0)).tolist(),
         largest_undecided=next((int(s) for s in by_size if not decided[s] and lead[s]), None),
         smallest_detectable=float(np.fmin.reduce(detectable)),
         undecided_excluding_zero=int((~decided & ((table.low[0] > 0) | (table.high[0] < 0))).sum()),
@@ -113,7 +109,7 @@ def _breakdown(board: Board, table: BySubset, row: int, a: int, b: int) -> Break
     return Breakdown(
         a=a,
         b=b,
-        gap=table.gap[row].tolist(),
+        gap=nan_as_none(table.gap[row]),
         low=nan_as_none(table.low[row]),
         high=nan_as_none(table.high[row]),
         p=p.tolist(),
@@ -141,6 +137,6 @@ def _families_by_prefix(subsets: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def _near_chance(board: Board, judges: list[int], chance: float) -> list[tuple[int, int]]:
-    means = group_means(board.scores[judges], board.screened.subset)
+    means = board.subset_scores[judges]
     close = np.argwhere(np.abs(means - chance) <= _CLOSE_TO_CHANCE * abs(chance) + 1e-12)
     return [(judges[row], int(subset)) for row, subset in close]

@@ -15,7 +15,7 @@ _MOST_TERMS = 200_000
 
 def prepare_mixer(board: Board) -> Mixer | None:
     names, subset = board.screened.subsets, board.screened.subset
-    if not 1 < len(names) <= _MOST_SUBSETS or len(board.judges) < 2:
+    if not 1 < len(names) <= _MOST_SUBSETS or len(board.judges) < 2 or not board.measure.is_mean:
         return None
     covariances = subset_covariances(board.scores, subset, board.design.unit)
     if covariances.terms.size > _MOST_TERMS:

@@ -1,0 +1,1 @@
+"""Judges audited against gold labels: agreement, leans and consistency."""

@@ -1,0 +1,64 @@
+"""The usual measure: a weighted mean of each judge's scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+
+from truescore.core.arrays import Floats, Ints
+from truescore.kinds.leaderboard.analysis.measure import Measure, Part
+from truescore.kinds.leaderboard.options import Test
+from truescore.stats.design import Design, group_means
+from truescore.stats.intervals import Estimates, estimate_scores
+from truescore.stats.pairs import Comparisons, compare_all
+
+
+@dataclass(frozen=True)
+class MeanScore(Measure):
+    @property
+    def is_mean(self) -> bool:
+        return True
+
+    @property
+    def counts_verdicts(self) -> bool:
+        return self.verdicts.are_verdicts
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        return get_args(Test)
+
+    def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
+        return self.screened.scores[np.ix_(judges, examples)] @ weights
+
+    def estimate(self, part: Part) -> Estimates:
+        return estimate_scores(
+            part.of(self.screened.scores),
+            part.design,
+            verdicts=self.counts_verdicts,
+            alpha=self.settings.alpha,
+        )
+
+    def compare(self, part: Part, advance: Callable[[int], None] | None = None) -> Comparisons:
+        return compare_all(
+            part.of(self.screened.scores),
+            part.design,
+            verdicts=self.counts_verdicts,
+            alpha=self.settings.alpha,
+            percentile=self.settings.test == "bootstrap",
+            advance=advance,
+        )
+
+    def overall(self, design: Design) -> Floats:
+        return design.means(self.screened.scores)
+
+    def reweighted(self, shares: Floats) -> Floats:
+        return np.asarray((self._subset_means * (shares / shares.sum())).sum(axis=1))
+
+    def by_subset(self) -> Floats:
+        return self._subset_means
+
+    @cached_property
+    def _subset_means(self) -> Floats:
+        return group_means(self.screened.scores, self.screened.subset)

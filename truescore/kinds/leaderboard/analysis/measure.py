@@ -1,0 +1,85 @@
+"""What is ranked. Every interval, pair, rank and subset comes from one `Measure`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from truescore.core.arrays import Floats, Ints
+from truescore.inputs.screening import Screened
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.options import Settings
+from truescore.stats.design import Design
+from truescore.stats.intervals import Estimates
+from truescore.stats.pairs import Comparisons
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some judges on some examples, both by their positions in the screened table."""
+
+    judges: Ints
+    examples: Ints
+    design: Design  # of these examples
+
+    def of(self, table: Floats) -> Floats:
+        """The part's cells of a judges-by-examples table, which may have further axes."""
+        if len(self.examples) == table.shape[1]:
+            return table[self.judges]
+        return table[np.ix_(self.judges, self.examples)]
+
+
+@dataclass(frozen=True)
+class Measure(ABC):
+    """Where a part leaves a value undefined it is NaN, and a pair's p-value is 1."""
+
+    verdicts: Verdicts
+    screened: Screened
+    settings: Settings
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether a score is the weighted mean of the screened scores, as some sections need."""
+        return False
+
+    @property
+    def counts_verdicts(self) -> bool:
+        """Whether a gap needs that share of examples in dispute, which limits the power."""
+        return False
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        """The values of `--test` that give this measure different p-values."""
+        return ()
+
+    @abstractmethod
+    def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
+        """Each judge's score, with a weight for each example. The weights sum to one."""
+
+    @abstractmethod
+    def estimate(self, part: Part) -> Estimates:
+        """Each judge's score, with its error and interval."""
+
+    @abstractmethod
+    def compare(self, part: Part, advance: Callable[[int], None] | None = None) -> Comparisons:
+        """Every pair of the part's judges, in their order. `advance` hears of each batch."""
+
+    def overall(self, design: Design) -> Floats:
+        """Every judge's score on all examples."""
+        judges, examples = self.screened.scores.shape[:2]
+        return self.values(np.arange(judges), np.arange(examples), design.weights)
+
+    def reweighted(self, shares: Floats) -> Floats:
+        """Every judge's score if the subsets had these shares. A share of zero leaves one out."""
+        subset = self.screened.subset
+        weights = (shares / shares.sum() / np.bincount(subset))[subset]
+        examples = np.flatnonzero(weights)
+        return self.values(np.arange(len(self.screened.judges)), examples, weights[examples])
+
+    def by_subset(self) -> Floats:
+        """(judges, subsets): the score within each subset."""
+        return np.column_stack([self.reweighted(row) for row in np.eye(len(self.screened.subsets))])
+
+
+MakeMeasure = Callable[[Verdicts, Screened, Settings], Measure]

@@ -1,0 +1,32 @@
+"""A supplement asks a further question of a leaderboard, from further columns of its data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from truescore.core.results import Record
+    from truescore.inputs.long_table import LongTable
+    from truescore.kinds.leaderboard.additions import Additions
+    from truescore.kinds.leaderboard.analysis.board import Board
+    from truescore.kinds.leaderboard.analysis.measure import MakeMeasure
+    from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
+    from truescore.kinds.leaderboard.results import LeaderboardResults
+    from truescore.kinds.leaderboard.view import Terms, View
+
+
+@dataclass(frozen=True)
+class Supplement:
+    """Its steps, in the order that they run. Each does nothing unless its options ask for it."""
+
+    name: str  # the field of the results that holds its own
+    # The further columns to read, and a change to the rows before they are aligned.
+    columns: Callable[[LeaderboardReading], Sequence[Any]] = lambda reading: ()
+    prepare: Callable[[LongTable, LeaderboardReading], LongTable] = lambda table, reading: table
+    # What to rank by, in place of the mean score.
+    measure: Callable[[LeaderboardReading, Settings], MakeMeasure | None] = lambda *_: None
+    analyse: Callable[[Board, LeaderboardResults], Record | None] = lambda *_: None
+    terms: Callable[[LeaderboardResults, Terms], Terms] = lambda results, terms: terms
+    additions: Callable[[View], Additions | None] = lambda view: None

@@ -1,0 +1,1 @@
+"""Further metrics and cost, beside the score."""

@@ -1,0 +1,67 @@
+"""Results, with the words and the scale that one page uses for them."""
+
+from dataclasses import dataclass
+
+from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.render.labels import labels_in
+from truescore.render.numbers import Scale, whole
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the shared sections call things. Another measure or kind replaces some of them."""
+
+    scale: Scale
+    noun: str  # "judge"
+    score: str  # completes "The score is ..."
+    score_intervals: str  # "95% Wilson intervals"
+    gap_intervals: str
+    test: str  # completes "p-values are from the ..."
+    test_in_full: str  # completes "We compared the pair with ..."
+    correction: str  # "Holm’s correction"
+    examples: str  # "2,985 examples"
+    unit: str  # what is taken as independent: "example" or "cluster"
+    score_title: str = "Score"
+    example: str = "example"
+    subset: str = "subset"
+
+
+@dataclass(frozen=True)
+class View:
+    results: LeaderboardResults
+    terms: Terms
+
+    @property
+    def scale(self) -> Scale:
+        return self.terms.scale
+
+    def judge(self, place: int) -> str:
+        return self.results.leaderboard[place].judge
+
+
+def usual_terms(results: LeaderboardResults, noun: str | None = None) -> Terms:
+    """For a score that is a weighted mean."""
+    words, data, settings = labels_in("leaderboard"), results.data, results.settings
+    errors = (row.se for row in results.leaderboard)
+    scale = Scale.fitting(errors, percent=data.are_fractions, alpha=settings.alpha)
+    weighting = settings.weighting if len(results.subsets.names) > 1 else "pooled"
+    mean = "accuracy" if data.are_verdicts and not settings.lower_is_better else "the mean"
+    if not data.are_verdicts:
+        for_scores = for_gaps = "t"
+    else:
+        plain = data.clustering == "none" and weighting == "pooled"
+        for_scores, for_gaps = "wilson" if plain else "effective_wilson", "bonett_price"
+    if settings.test == "bootstrap":
+        for_gaps = "percentile"
+    return Terms(
+        scale=scale,
+        noun=noun or data.noun,
+        score=words["score"][weighting].format(mean),
+        score_intervals=words["intervals"][for_scores].format(scale.level),
+        gap_intervals=words["intervals"][for_gaps].format(scale.level),
+        test=words["test"][settings.test],
+        test_in_full=words["test_in_full"][settings.test],
+        correction=words["correction"][settings.correction],
+        examples=f"{whole(data.examples)} examples",
+        unit="example" if data.clustering == "none" else "cluster",
+    )
