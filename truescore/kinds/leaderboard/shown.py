@@ -1,4 +1,4 @@
-"""Which rows a figure or table shows when there are too many for all. Captions count them from here."""
+"""Which rows a figure or table shows when there are too many for all."""
 
 from truescore.kinds.leaderboard.results import LeaderboardResults
 

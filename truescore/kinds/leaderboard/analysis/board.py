@@ -76,7 +76,7 @@ class Board:
     ) -> Part | None:
         """Some judges on some examples; None if those make a single unit."""
         design = self.design_of(examples, subset_weights)
-        return design and Part(self.order[list(places)], examples, design)
+        return Part(self.order[list(places)], examples, design) if design else None
 
     def ranks_under(self, scores: Floats) -> Ints:
         """The ranks that other scores of these judges would give."""
