@@ -63,6 +63,7 @@ class Results(Record):
 
     format_version: int = FORMAT_VERSION
     software: str = __version__
+    code: str | None = None  # a study's fingerprint of the code that decided its numbers
     kind: str
 
     @property

@@ -1,5 +1,6 @@
 """The results of a leaderboard. Judges are referred to by their position in `leaderboard`."""
 
+from importlib import import_module
 from typing import Literal
 
 from truescore.core.results import FloatOrNone, Record, ResultsOfData
@@ -223,6 +224,7 @@ class Data(Record):
     has_ties: bool
     rewardbench: int | None  # its version
     chance: float | None
+    score_name: str | None = None  # the column or metric
     is_mean: bool = True  # a score is the weighted mean of the examples' scores
 
 
@@ -247,3 +249,8 @@ class LeaderboardResults(ResultsOfData):
     pairs: Pairs
     agreement: AgreementResults | None = None
     tradeoffs: TradeoffResults | None = None
+
+    def pair(self, a: str, b: str) -> Pair:
+        """The comparison of two judges by name; `gap` is a's score minus b's."""
+        found: Pair = import_module("truescore.notebook").pair(self, a, b)
+        return found

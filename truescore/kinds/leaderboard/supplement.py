@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from truescore.core.results import Record
-    from truescore.inputs.long_table import LongTable
+    from truescore.inputs.request import Request
     from truescore.kinds.leaderboard.additions import Additions
     from truescore.kinds.leaderboard.analysis.board import Board
     from truescore.kinds.leaderboard.analysis.measure import MakeMeasure
@@ -22,9 +22,8 @@ class Supplement:
     """Its steps, in the order that they run. Each does nothing unless its options ask for it."""
 
     name: str  # the field of the results that holds its own
-    # The further columns to read, and a change to the rows before they are aligned.
-    columns: Callable[[LeaderboardReading], Sequence[Any]] = lambda reading: ()
-    prepare: Callable[[LongTable, LeaderboardReading], LongTable] = lambda table, reading: table
+    # The further columns to read, and any change to the rows before they are aligned.
+    request: Callable[[LeaderboardReading], Request | None] = lambda reading: None
     # What to rank by, in place of the mean score.
     measure: Callable[[LeaderboardReading, Settings], MakeMeasure | None] = lambda *_: None
     analyse: Callable[[Board, LeaderboardResults], Record | None] = lambda *_: None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -104,19 +105,26 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most - most // 2) :]}"
 
 
-def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
-    """The file, and the characters that the font lacks."""
+@contextmanager
+def house_style() -> Iterator[None]:
+    """The page's look. A user's matplotlibrc must not change the bytes."""
     import matplotlib
 
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
+        yield
+
+
+def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
+    """The file, and the characters that the font lacks."""
     out = io.BytesIO()
     undated = {
         "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
         "pdf": {"CreationDate": None},
     }
-    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+    with house_style(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
-        matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
         draw().savefig(out, format=format, dpi=72, metadata=undated.get(format))
     missing = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
     return out.getvalue(), sorted({chr(int(match[1])) for match in missing if match})

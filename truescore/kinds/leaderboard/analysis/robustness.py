@@ -53,7 +53,9 @@ def shift_in_ranks(board: Board) -> RankShift | None:
         weighting, weights = "macro", np.full(len(sizes), 1 / len(sizes))
     if len(board.judges) < 2 or np.allclose(weights, sizes / sizes.sum(), rtol=1e-9, atol=0):
         return None
-    pooled, weighted = (board.measure.reweighted(w)[board.order] for w in (sizes.astype(float), weights))
+    pooled, weighted = (
+        board.measure.reweighted(w)[board.order] for w in (sizes.astype(float), weights)
+    )
     if not np.isfinite(pooled + weighted).all():
         return None
     before, after = board.ranks_under(pooled), board.ranks_under(weighted)
