@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 from support import ROOT, page_text, split
 
-from truescore.kinds.validation.analysis.trials import run_world
+from truescore.kinds.validation.analysis.scenario import run_scenario
+from truescore.kinds.validation.analysis.trials import scenario_of
 from truescore.kinds.validation.analysis.worlds import WORLDS
 from truescore.publish.saved_results import load_results
 from truescore.stats import textbook
@@ -14,20 +15,20 @@ BY_NAME = {world.name: world for world in WORLDS}
 
 
 def run(name, trials):
-    return run_world(BY_NAME[name], trials, np.random.default_rng(0), lambda _: None)
+    return run_scenario(scenario_of(BY_NAME[name]), trials).rates
 
 
 @pytest.mark.parametrize("name", [world.name for world in WORLDS if world.exchangeable])
 def test_the_default_holds_where_judges_are_exchangeable(name):
-    found = run(name, 25 if name in ("many_judges", "subsets") else 100).default
-    assert found.family_error.holds
-    assert found.score_coverage.holds
-    assert found.gap_coverage.holds
+    found = run(name, 25 if name in ("many_judges", "subsets") else 100)["default"]
+    assert found["family_error"].holds
+    assert found["score_coverage"].holds
+    assert found["gap_coverage"].holds
 
 
 def test_the_study_can_fail():
-    assert not run("clusters", 60).textbook.family_error.holds
-    assert not run("failing_clusters", 100).default.family_error.holds
+    assert not run("clusters", 60)["textbook"]["family_error"].holds
+    assert not run("failing_clusters", 100)["default"]["family_error"].holds
 
 
 @pytest.mark.parametrize("name", BY_NAME)

@@ -22,6 +22,7 @@ def make_article(results: ValidationResults, credits: Credits) -> Article:
             "errors": findings.errors(results),
             "coverage": findings.coverage(results),
             "fair_power": findings.fair_power(results),
+            "experiments": findings.experiments(results),
             "stressed": findings.stressed(results),
         },
         tables=validation_tables(results),

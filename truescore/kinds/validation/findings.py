@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from truescore.kinds.validation.names import names_of
 from truescore.kinds.validation.results import Rate, Setting, ValidationResults
 
 
@@ -58,6 +59,18 @@ class Stressed:
     k: int
     ratio: dict[str, float]
     exceedance: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    wording: str
+
+
+def experiments(results: ValidationResults) -> list[Experiment]:
+    ordered = sorted(results.experiments, key=lambda name: names_of(name).order)
+    return [Experiment(n, names_of(n).title, f"validation/{n}/section.html.j2") for n in ordered]
 
 
 def record(cases: list[Setting], method: str, measure: str) -> Record:

@@ -28,6 +28,14 @@ class Setting(Record):
     textbook: Performance
 
 
+class Simulated(Record):
+    """One setting of a further experiment."""
+
+    name: str
+    trials: int
+    rates: dict[str, dict[str, Rate]]  # by method, then by measure
+
+
 class Stress(Record):
     name: Literal["gaussian", "gaussian_quality", "heavy", "adaptive"]
     k: list[int]
@@ -42,6 +50,7 @@ class ValidationResults(Results):
     resamples: int
     tolerance: float  # in Monte Carlo standard errors
     cases: list[Setting]
+    experiments: dict[str, list[Simulated]] = {}
     stress: list[Stress]
     first_k_heavy: int
     first_k_independent: int

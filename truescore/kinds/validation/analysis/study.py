@@ -1,28 +1,40 @@
 """Run the whole validation study."""
 
-import numpy as np
+from itertools import chain
 
-from truescore.core.progress import progress
+from truescore.kinds.validation.analysis.experiments import find_experiments
+from truescore.kinds.validation.analysis.parallel import run_scenarios
+from truescore.kinds.validation.analysis.scenario import TOLERANCE, stream
 from truescore.kinds.validation.analysis.stress import stress_bounds
-from truescore.kinds.validation.analysis.trials import TOLERANCE, run_world
-from truescore.kinds.validation.analysis.worlds import WORLDS
+from truescore.kinds.validation.analysis.trials import scenario_of
+from truescore.kinds.validation.analysis.worlds import WORLDS, World
 from truescore.kinds.validation.options import Simulation
-from truescore.kinds.validation.results import ValidationResults
+from truescore.kinds.validation.results import Performance, Setting, Simulated, ValidationResults
 from truescore.stats import textbook
 from truescore.stats.best_of_k import stress
 
 
 def validate(settings: Simulation) -> ValidationResults:
-    *streams, stress_stream = np.random.default_rng(settings.seed).spawn(len(WORLDS) + 1)
-    trials = [round(settings.trials * world.effort) for world in WORLDS]
-    with progress("Simulating", sum(trials)) as advance:
-        cases = [run_world(*each, advance) for each in zip(WORLDS, trials, streams, strict=True)]
+    experiments, trials = find_experiments(), settings.trials
+    scenarios = list(chain(map(scenario_of, WORLDS), *experiments.values()))
+    found = run_scenarios(scenarios, trials, settings.seed)
     return ValidationResults(
         settings=settings,
         resamples=textbook.RESAMPLES,
         tolerance=TOLERANCE,
-        cases=cases,
-        stress=stress_bounds(2 * settings.trials, 50 * settings.trials, stress_stream),
+        cases=[_setting(world, found[world.name]) for world in WORLDS],
+        experiments={name: [found[each.name] for each in own] for name, own in experiments.items()},
+        stress=stress_bounds(2 * trials, 50 * trials, stream(settings.seed, "stress")),
         first_k_heavy=stress.first_k_past_the_bound(stress.t3_survival),
         first_k_independent=stress.first_k_past_the_bound(stress.independent_t3_survival),
+    )
+
+
+def _setting(world: World, found: Simulated) -> Setting:
+    return Setting(
+        name=world.name,
+        exchangeable=world.exchangeable,
+        trials=found.trials,
+        default=Performance(**found.rates["default"]),
+        textbook=Performance(**found.rates["textbook"]),
     )

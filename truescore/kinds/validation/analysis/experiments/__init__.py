@@ -1,0 +1,16 @@
+"""Further experiments of the validation study. Each module here is one, and is found by itself.
+
+The module NAME defines `SCENARIOS`. The folder `templates/validation/NAME/` holds its
+`labels.toml`, and the `section.html.j2` that says what is simulated.
+"""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+
+from truescore.kinds.validation.analysis.scenario import Scenario
+
+
+def find_experiments() -> dict[str, Sequence[Scenario]]:
+    names = sorted(module.name for module in iter_modules(__path__))
+    return {name: import_module(f"{__name__}.{name}").SCENARIOS for name in names}
