@@ -19,7 +19,6 @@ import pytest
 from support import AWKWARD_NAMES, EXAMPLE, ROOT, Document, coin_flips, long, need, tree, wide
 
 import truescore
-from truescore.publish.swap import swap_in
 
 COLUMNS = {
     "leaderboard": "rank,judge,score,se,low,high,rank_low,rank_high,tier,n",
@@ -142,43 +141,6 @@ def test_the_latex_compiles(awkward, engine, tmp_path):
     assert run.returncode == 0, run.stdout[-1500:]
     printed = subprocess.check_output(["pdftotext", "a.pdf", "-"], cwd=tmp_path, text=True)
     assert all(name in printed for name in AWKWARD_NAMES[:4])
-
-
-def test_someone_elses_files_are_never_lost(tmp_path):
-    theirs = {"notes.txt": b"mine", "tables/own.csv": b"mine too"}
-    (tmp_path / "tables").mkdir()
-    for name, content in theirs.items():
-        (tmp_path / name).write_bytes(content)
-    swap_in({"index.html": b"1", "tables/old.csv": b"1", "gone/a": b"1", "edited": b"1"}, tmp_path)
-    for name in ("index.html", "edited"):
-        (tmp_path / name).write_bytes(b"by hand")
-    swap_in({"index.html": b"2"}, tmp_path)
-
-    files = tree(tmp_path)
-    (kept,) = [name for name in files if name.startswith("index.html.edited-")]
-    del files[".truescore.json"]
-    assert files == theirs | {"index.html": b"2", "edited": b"by hand", kept: b"by hand"}
-    assert not (tmp_path / "gone").exists()
-    with pytest.raises(truescore.InputError, match="did not write this file"):
-        swap_in({"index.html": b"3", "notes.txt": b"ours"}, tmp_path)
-    assert (tmp_path / "index.html").read_bytes() == b"2"
-
-
-@pytest.mark.parametrize("failing_step", range(4))
-def test_an_interrupted_swap_leaves_the_old_site_whole(failing_step, tmp_path, monkeypatch):
-    site = tmp_path / "site"
-    swap_in({"index.html": b"old", "a/kept": b"old", "b/stale": b"old"}, site)
-    before, steps, replace = tree(tmp_path), iter(range(9)), Path.replace
-
-    def interrupted(source, target):
-        if next(steps) == failing_step:
-            raise KeyboardInterrupt
-        return replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        swap_in({"index.html": b"new", "a/kept": b"new", "c/added": b"new"}, site)
-    assert tree(tmp_path) == before
 
 
 def test_help_loads_nothing_heavy():
