@@ -12,19 +12,26 @@ from truescore.render.labels import templates_folder
 
 
 def recall(key: str) -> bytes | None:
+    """What was kept under `key`, unless it is absent or damaged."""
     with suppress(OSError):
-        return _path(key).read_bytes()
+        checksum, _, content = _path(key).read_bytes().partition(b"\n")
+        if checksum == _checksum(content):
+            return content
     return None
 
 
 def keep(key: str, content: bytes) -> bytes:
     with suppress(OSError):  # a cache that cannot be written only costs time
-        write_whole(_path(key), content)
+        write_whole(_path(key), _checksum(content) + b"\n" + content)
     return content
 
 
 def cached(key: str, make: Callable[[], bytes]) -> bytes:
     return recall(key) or keep(key, make())
+
+
+def _checksum(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
 
 
 def _path(key: str) -> Path:
