@@ -20,6 +20,7 @@ class ColumnsRead:
     judges: tuple[str, ...] = ()  # of a wide table
     unused: tuple[str, ...] = ()
     further: dict[str, str] = field(default_factory=dict)  # by the analysis's key
+    question: str | None = None  # holds the text that checks the pairing
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class LongTable:
     halves_are_ties: bool = True
     notes: list[Notice] = field(default_factory=list)
     further: dict[str, Floats | Labels] = field(default_factory=dict)  # NaN or '' where blank
+    score_name: str | None = None  # the column or metric that the scores came from
+    question: Ints | None = None  # a hash of each row's question; 0 where there is none
     by_repeat: bool = False  # whether to keep each repeat's score when aligning
     columns: ColumnsRead = field(default_factory=ColumnsRead)
 
@@ -54,6 +57,7 @@ class LongTable:
             cluster=self.cluster and self.cluster.take(kept),
             repeat=self.repeat and self.repeat.take(kept),
             file_order=None if self.file_order is None else self.file_order[kept],
+            question=None if self.question is None else self.question[kept],
             further={key: values.take(kept) for key, values in self.further.items()},
         )
 
@@ -88,7 +92,12 @@ def concatenate(tables: Sequence[LongTable]) -> LongTable:
             [p if isinstance(p, np.ndarray) else np.full(n, np.nan) for p, n in parts]
         )
 
-    nouns = {table.noun for table in tables}
+    nouns, score_names = {t.noun for t in tables}, {t.score_name for t in tables}
+    question = None
+    if any(table.question is not None for table in tables):
+        question = np.concatenate(
+            [np.zeros(len(t.score), np.intp) if t.question is None else t.question for t in tables]
+        )
     return LongTable(
         format=" and ".join(sorted({table.format for table in tables})),
         noun=nouns.pop() if len(nouns) == 1 else "system",
@@ -102,10 +111,13 @@ def concatenate(tables: Sequence[LongTable]) -> LongTable:
         halves_are_ties=all(table.halves_are_ties for table in tables),
         notes=[note for table in tables for note in table.notes],
         further={key: further(key) for key in {key for t in tables for key in t.further}},
+        score_name=score_names.pop() if len(score_names) == 1 else None,
+        question=question,
         by_repeat=any(table.by_repeat for table in tables),
         columns=ColumnsRead(
             judges=tuple(sorted({name for t in tables for name in t.columns.judges})),
             unused=tuple(sorted({name for t in tables for name in t.columns.unused})),
             further={key: name for t in tables for key, name in t.columns.further.items()},
+            question=next((t.columns.question for t in tables if t.columns.question), None),
         ),
     )

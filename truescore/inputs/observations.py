@@ -66,7 +66,7 @@ def observe(table: LongTable, cell: Ints, shape: tuple[int, int], where: str) ->
     repeat = table.repeat or Labels.constant("", len(cell))
     full = (*shape, len(repeat.names))
     limits.check_scores(int(np.prod(full)), where)
-    slot = cell * full[2] + repeat.codes
+    slot = cell.astype(np.intp) * full[2] + repeat.codes
 
     def spread(values: np.ndarray, absent: float) -> np.ndarray:
         array = np.full(full, absent, dtype=values.dtype)

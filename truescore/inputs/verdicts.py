@@ -71,6 +71,8 @@ class Verdicts:
     noun: str  # what the data calls the things it ranks
     origin: Origin
     reading: Reading
+    repeats: Ints | None = None  # (J, n) rows read, blank ones too; None if it is 1 throughout
+    score_name: str | None = None  # the column or metric, where all sources agree on one
     observations: Observations = field(default_factory=Observations)
     columns: ColumnsRead = field(default_factory=ColumnsRead)
 

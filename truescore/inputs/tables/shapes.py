@@ -112,6 +112,7 @@ def to_long_table(
         repeat=tiled.get("repeat"),
         notes=notes,
         further=further,
+        score_name=roles.get("score"),
         columns=ColumnsRead(tuple(scores) if wide else (), tuple(rest), asked),
     )
 

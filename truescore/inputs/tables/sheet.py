@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,11 @@ def simplified(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.casefold())
 
 
+def blocks(rows: int) -> Iterator[slice]:
+    """A long column in pieces, so that working on it needs little more memory than it takes."""
+    return (slice(start, start + 2**19) for start in range(0, max(rows, 1), 2**19))
+
+
 @dataclass(frozen=True)
 class Labels:
     """A column of names: row i is `names[codes[i]]`."""
@@ -42,7 +48,11 @@ class Labels:
     @classmethod
     def of(cls, cells: "pd.Series | Sequence[object]") -> "Labels":
         column = cells if isinstance(cells, pd.Series) else pd.Series(list(cells), dtype=object)
-        if column.dtype == object:
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            # A blank has the code -1, and so the last name.
+            names = [*map(clean, column.cat.categories.tolist()), ""]
+            return cls(column.cat.codes.to_numpy(), names).renamed().take(slice(None))
+        if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(clean)
         codes, distinct = pd.factorize(column, use_na_sentinel=False)
         return cls(codes, [clean(cell) for cell in distinct.tolist()]).renamed()
@@ -69,9 +79,12 @@ class Labels:
         narrow = np.min_scalar_type(-len(merged) - 1)
         return Labels(np.array([index[name] for name in names], dtype=narrow)[self.codes], merged)
 
-    def take(self, rows: Bools | Ints) -> "Labels":
-        present, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Labels(codes, [self.names[code] for code in present])
+    def take(self, rows: Bools | Ints | slice) -> "Labels":
+        """These rows, without the names that none of them has."""
+        codes, present = self.codes[rows], np.zeros(len(self.names), dtype=bool)
+        present[codes] = True
+        renumbered = (np.cumsum(present) - 1).astype(codes.dtype)
+        return Labels(renumbered[codes], list(compress(self.names, present)))
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         return np.array([test(name) for name in self.names], dtype=bool)[self.codes]

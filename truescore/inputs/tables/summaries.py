@@ -1,0 +1,72 @@
+"""Keep a spreadsheet's totals and averages from becoming examples or judges."""
+
+import re
+
+import numpy as np
+
+from truescore.core.arrays import Floats
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice
+from truescore.inputs.tables.scores import is_verdict
+from truescore.inputs.tables.sheet import Labels, Sheet, simplified
+
+_SUMMARY = re.compile(
+    r"(grand_|overall_)?(totals?|sum|mean|average|avg|median|overall|all|accuracy|std|stdev|sd)"
+    r"(_(score|scores|correct|accuracy|rating))?:?"
+)
+
+
+def is_summary(name: str) -> bool:
+    return bool(_SUMMARY.fullmatch(simplified(name)))
+
+
+def without_summary_rows(sheet: Sheet, roles: dict[str, str], notes: list[Notice]) -> Sheet:
+    column = roles.get("example", next(iter(sheet.columns)))
+    ids = Labels.of(sheet.columns[column])
+    found = [
+        name for name in ids.names if name[:1].isalpha() and len(name) < 25 and is_summary(name)
+    ]
+    if not found or len(found) == len(ids.names):
+        return sheet
+    # Where ids are words, "sum" and "mean" may well be real examples.
+    wordy = sum(not any(map(str.isdigit, name)) for name in ids.names[:1000] if name not in found)
+    if wordy > min(len(ids.names), 1000) / 2:
+        notes.append(
+            Notice(f"The id {listing(found)} was read as an example; delete it if it is a total.")
+        )
+        return sheet
+    notes.append(
+        Notice(f"Rows labelled {listing(found)} were left out as summaries of the others.")
+    )
+    return sheet.take(~ids.where(found.__contains__))
+
+
+def derived_columns(names: list[str], table: Floats) -> list[Notice]:
+    """Notes on the rows of (J, n) scores that are, to rounding, the mean or sum of the others."""
+    if len(table) < 3 or table.shape[1] < 10:
+        return []
+    total, notes = table.sum(axis=0), []
+    for name, own in zip(names, table, strict=True):
+        for what, divisor in (("mean", len(table) - 1), ("sum", 1)):
+            derived = np.allclose(own, (total - own) / divisor, rtol=0, atol=0.0051)
+            if derived and np.abs(table - own).max() > 0.05:
+                notes.append(
+                    Notice(f"{name!r} is the {what} of the other columns; is it really a judge?")
+                )
+    return notes
+
+
+def refuse_summary_rows(sheet: Sheet, table: Floats) -> None:
+    """Among verdicts, a row of sums or means gives itself away whatever its label."""
+    odd = np.flatnonzero(~is_verdict(table).all(axis=0))
+    if not 0 < len(odd) <= 3 or table.shape[1] < 8:
+        return
+    sums = np.nansum(np.delete(table, odd, axis=1), axis=1)
+    means = sums / (table.shape[1] - len(odd))
+    for row in odd.tolist():
+        summaries = (sums, 0), (means, 0.0051), (100 * means, 0.51)
+        if any(np.allclose(table[:, row], each, rtol=0, atol=slack) for each, slack in summaries):
+            raise InputError(
+                f"{sheet.place(row)}: this row holds the sums or means of the others, so it is no "
+                "example. Delete it, or label it Total."
+            )
