@@ -51,7 +51,7 @@ class Labels:
         if isinstance(column.dtype, pd.CategoricalDtype):
             # A blank has the code -1, and so the last name.
             names = [*map(clean, column.cat.categories.tolist()), ""]
-            return cls(column.cat.codes.to_numpy(), names).renamed().take(slice(None))
+            return cls(column.cat.codes.to_numpy(), names).renamed().pruned()
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(clean)
         codes, distinct = pd.factorize(column, use_na_sentinel=False)
@@ -79,12 +79,15 @@ class Labels:
         narrow = np.min_scalar_type(-len(merged) - 1)
         return Labels(np.array([index[name] for name in names], dtype=narrow)[self.codes], merged)
 
-    def take(self, rows: Bools | Ints | slice) -> "Labels":
-        """These rows, without the names that none of them has."""
-        codes, present = self.codes[rows], np.zeros(len(self.names), dtype=bool)
-        present[codes] = True
-        renumbered = (np.cumsum(present) - 1).astype(codes.dtype)
-        return Labels(renumbered[codes], list(compress(self.names, present)))
+    def take(self, rows: Bools | Ints) -> "Labels":
+        return Labels(self.codes[rows].astype(np.intp), self.names).pruned()
+
+    def pruned(self) -> "Labels":
+        """Without the names that no row has."""
+        present = np.zeros(len(self.names), dtype=bool)
+        present[self.codes] = True
+        renumbered = (np.cumsum(present) - 1).astype(self.codes.dtype)
+        return Labels(renumbered[self.codes], list(compress(self.names, present)))
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         return np.array([test(name) for name in self.names], dtype=bool)[self.codes]
