@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from truescore.core.notices import Notice, Topic
 from truescore.core.options import Options
 from truescore.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 FORMAT_VERSION = 1
 FRAME = "A DataFrame"  # how results name a source that has no file
@@ -70,6 +76,32 @@ class Results(Record):
     def options(self) -> Sequence[Options]:
         """The groups of options that these results were computed with."""
         return [value for _, value in self if isinstance(value, Options)]
+
+    def table(self, name: str) -> "DataFrame":
+        """One of the article's tables, with the columns of its `tables/NAME.csv`."""
+        return cast("DataFrame", _notebook().table(self, name))
+
+    def figure(self, name: str) -> "Figure":
+        """One of the article's figures, as in its `figures/NAME.svg`."""
+        return cast("Figure", _notebook().figure(self, name))
+
+    def __repr__(self) -> str:
+        return str(_notebook().one_line(self))
+
+    def __str__(self) -> str:
+        return str(_notebook().as_text(self))
+
+    def _repr_html_(self) -> str:
+        return str(_notebook().as_html(self))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython's display where there is no HTML."""
+        printer.text(str(self))
+
+
+def _notebook() -> ModuleType:
+    """Loaded when used: it draws, and so lies above this layer."""
+    return import_module("truescore.notebook")
 
 
 class ResultsOfData(Results):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 ABSENT = "—"
+_CURRENCIES = frozenset("$€£¥₹")
 _WORDS = "no one two three four five six seven eight nine".split()  # noqa: SIM905
 
 
@@ -72,13 +73,21 @@ class Scale:
     percent: bool
     digits: int
     alpha: float = 0.05
+    unit: str = ""
 
     @classmethod
-    def fitting(cls, errors: Iterable[float], *, percent: bool, alpha: float = 0.05) -> "Scale":
-        """With the decimals that show two digits of the usual standard error."""
+    def fitting(
+        cls, errors: Iterable[float], *, percent: bool, alpha: float = 0.05, unit: str | None = None
+    ) -> "Scale":
+        """With the decimals that show two digits of the usual standard error.
+
+        What has a `unit`, even an unknown one (""), is no percentage, unless that unit is "%".
+        """
+        percent = percent and unit in (None, "%")
         errors = [error for error in errors if error > 0]
         usual = median(errors) * (100 if percent else 1) if errors else 0
-        return cls(percent, max(1, digits_for(usual)) if errors or not percent else 1, alpha)
+        digits = max(1, digits_for(usual)) if errors or not percent else 1
+        return cls(percent, digits, alpha, "" if percent else unit or "")
 
     @property
     def factor(self) -> int:
@@ -90,27 +99,37 @@ class Scale:
 
     @property
     def score_unit(self) -> str:
-        return " (%)" if self.percent else ""
+        return " (%)" if self.percent else self.unit and f" ({self.unit})"
 
     @property
     def gap_unit(self) -> str:
-        return " (points)" if self.percent else ""
+        return " (points)" if self.percent or self.unit == "%" else self.score_unit
 
     def number(self, value: float | None, *, signed: bool = False) -> str:
         return fixed(None if value is None else value * self.factor, self.digits, signed=signed)
 
     def score(self, value: float) -> str:
-        return self.number(value) + ("%" if self.percent else "")
+        return self.number(value) + "%" if self.percent else self._with_unit(self.number(value))
 
     def gap(self, value: float | None) -> str:
         return self.number(value, signed=True)
 
     def points(self, value: float) -> str:
         """The size of a gap, for a sentence."""
-        size = self.number(abs(value))
+        size, less = self.number(abs(value)), ""
         if value and not size.strip("0.,"):
-            size = f"less than {fixed(10.0**-self.digits, self.digits)}"
-        return size + (" points" if self.percent else "")
+            size, less = fixed(10.0**-self.digits, self.digits), "less than "
+        return less + self.amount(size)
+
+    def amount(self, size: str) -> str:
+        """A gap's size that is already written out, with its unit."""
+        return f"{size} points" if self.percent or self.unit == "%" else self._with_unit(size)
+
+    def _with_unit(self, number: str) -> str:
+        if self.unit in _CURRENCIES:
+            sign, size = number.rpartition("−")[1:]
+            return f"{sign}{self.unit}{size}"
+        return number + self.unit if self.unit in ("", "%") else f"{number}\u00a0{self.unit}"
 
     def interval(self, low: float | None, high: float | None) -> str:
         return span(self.number(low), self.number(high))
