@@ -1,42 +1,29 @@
 """Read any mix of result files into Verdicts, recognising each file's format."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
-import pandas as pd
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice
 from truescore.core.progress import progress
-from truescore.inputs import files, limits
+from truescore.inputs import limits
 from truescore.inputs.align import align
-from truescore.inputs.formats import (
-    inspect_logs,
-    lm_eval_logs,
-    promptfoo_logs,
-    rewardbench_files,
-    runs,
-)
+from truescore.inputs.formats import claims, plain_tables
+from truescore.inputs.formats.protocol import File, Format
+from truescore.inputs.formats.runs import Run
+from truescore.inputs.formats.runs.combine import combine
 from truescore.inputs.included import select
-from truescore.inputs.long_table import ONE_JUDGE, LongTable, concatenate
+from truescore.inputs.long_table import LongTable, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.sources import Located, Source, are_named_by_path, judge_names, locate
 from truescore.inputs.tables import roles
-from truescore.inputs.tables.load import load_sheet
-from truescore.inputs.tables.shapes import to_long_table
-from truescore.inputs.tables.sheet import Sheet
 from truescore.inputs.verdicts import Verdicts
 
-
-@dataclass
-class _Sorted:
-    """The files, by format."""
-
-    logs: list[runs.Run] = field(default_factory=list)
-    results: list[rewardbench_files.ResultFile] = field(default_factory=list)
-    tables: list[Path] = field(default_factory=list)
+# Files that wait for their format's turn stay parsed, up to this many bytes on disk.
+_WAITING_BYTES = 2**25
 
 
 def read_verdicts(sources: Sequence[Source], reading: Reading) -> Verdicts:
@@ -52,100 +39,95 @@ def read_verdicts(sources: Sequence[Source], reading: Reading) -> Verdicts:
 
 
 def _long_tables(located: Located, reading: Reading, where: str) -> list[LongTable]:
-    names = judge_names(located.paths)
-    paths = located.paths
+    parts: list[Run | LongTable] = []
+    skipped: set[str] = set()
+    for format, claimed in _by_format(_files(located, reading, where)):
+        if format.fallback:
+            # A folder of logs also holds manifests and summaries.
+            claimed = list(claimed)
+            skipped = {file.path.name for file in claimed if parts and not file.named}
+            claimed = [file for file in claimed if file.named or not parts]
+            for file in claimed:
+                file.alone = len(claimed) + len(located.frames) + len(parts) == 1
+        _refuse_column_options(format, reading, where)
+        parts += format.read(_one_at_a_time(claimed), reading)
+
+    tables = [part for part in parts if isinstance(part, LongTable)]
+    if runs := [part for part in parts if isinstance(part, Run)]:
+        tables.insert(0, combine(runs, reading))
+    if skipped:
+        names = listing(sorted(skipped))
+        tables[0].notes.append(
+            Notice(f"Files that are not {tables[0].format} were skipped: {names}.")
+        )
+    alone = len(tables) + len(located.frames) == 1
+    return tables + [plain_tables.read_frame(each, reading, alone=alone) for each in located.frames]
+
+
+def _files(located: Located, reading: Reading, where: str) -> Iterator[File]:
+    names, paths = judge_names(located.paths), located.paths
     if are_named_by_path(paths):
         paths = select(names, reading.include, where)
         limits.check_judges(len(paths), where)
-    found = _sort_by_format(paths, names, located.named)
-
-    tables = []
-    if found.logs:
-        tables.append(runs.combine(found.logs, reading.score))
-    if found.results:
-        tables.append(rewardbench_files.combine(found.results))
-    if tables:
-        _refuse_column_options(reading, tables[0].format, where, has_metrics=bool(found.logs))
-        # A folder of logs also holds manifests and summaries.
-        if others := [path for path in found.tables if path not in located.named]:
-            skipped = listing(sorted({path.name for path in others}))
-            tables[0].notes.append(
-                Notice(f"Files that are not {tables[0].format} were skipped: {skipped}.")
-            )
-        found.tables = [path for path in found.tables if path in located.named]
-
-    expected = roles.expected_table(reading)
-    alone = len(found.tables) + len(located.frames) + len(tables) == 1
-    for path in found.tables:
-        sheet = _with_path_columns(load_sheet(path, expected), path, reading)
-        tables.append(to_long_table(sheet, reading, name=names[path], alone=alone))
-        limits.check_scores(sum(len(table.score) for table in tables), where)
-    if tables and all(table.format == ONE_JUDGE for table in tables):
-        _refuse_grid(found.tables, where)
-    for frame in located.frames:
-        tables.append(
-            to_long_table(load_sheet(frame, expected), reading, name="judge", alone=alone)
-        )
-    if not tables:
-        raise InputError(
-            f"{where}: this is lm-evaluation-harness's summary, and no samples_*.jsonl is beside "
-            "it. Run the harness again with --log_samples."
-        )
-    return tables
-
-
-def _with_path_columns(sheet: Sheet, path: Path, reading: Reading) -> Sheet:
-    """`--judge` and `--subset` may name the file or its folder in place of a column."""
-    parts = {"file": files.without_ending(path).name, "folder": path.absolute().parent.name}
-    added = {
-        key: pd.Series(value, range(len(sheet.numbers)), dtype="category")
-        for key, value in parts.items()
-        if key in (reading.judge, reading.subset)
-    }
-    return replace(sheet, columns=added | sheet.columns)
-
-
-def _refuse_grid(paths: list[Path], where: str) -> None:
-    """In MODEL/TASK.csv, the files are not judges, and nothing says which part is."""
-    folders, names = {path.parent for path in paths}, {path.name for path in paths}
-    if len(folders) > 1 and 1 < len(names) < len(paths):
-        raise InputError(
-            f"{where}: several folders hold files of the same names ({listing(sorted(names), 3)}), "
-            "so it is unclear which are judges. Pass --judge folder --subset file, or the reverse."
-        )
-
-
-def _sort_by_format(paths: list[Path], names: dict[Path, str], named: set[Path]) -> _Sorted:
-    found, queue = _Sorted(), list(paths)
     with progress("Reading files", len(paths), long=len(paths) > 20) as advance:
-        for path in queue:
-            if files.ending(path) == ".eval":
-                found.logs += inspect_logs.read_archive(path)
-            elif lm_eval_logs.recognises(path):
-                found.logs += lm_eval_logs.read_samples(path)
-            elif files.ending(path) != ".json" or path.is_dir():
-                found.tables.append(path)
-            elif rewardbench_files.recognises(document := files.load_json(path)):
-                found.results.append(rewardbench_files.extract(path, document, names[path]))
-            elif inspect_logs.recognises(document):
-                found.logs += inspect_logs.extract(path, document)
-            elif promptfoo_logs.recognises(document):
-                found.logs += promptfoo_logs.extract(path, document)
-            elif not lm_eval_logs.is_summary(document):
-                found.tables.append(path)
-            elif path in named:
-                queue += [each for each in lm_eval_logs.samples_beside(path) if each not in queue]
+        for path in paths:
+            yield File(path, names[path], named=path in located.named)
             advance(1)
-    return found
 
 
-def _refuse_column_options(reading: Reading, format: str, where: str, *, has_metrics: bool) -> None:
-    given = [role for role in roles.NAMES if getattr(reading, role)]
-    for role in given:
-        if role == "cluster" and reading.cluster in roles.CLUSTER_KEYWORDS:
-            continue
-        if role != "score" or not has_metrics:
-            raise InputError(f"{where}: {format} have no columns to choose. Drop --{role}.")
+def _by_format(files: Iterable[File]) -> Iterator[tuple[Format, Iterable[File]]]:
+    """Each format with its files, the fallback last.
+
+    The first format reads while the other files are still being recognised, so that a folder of
+    large files is parsed once and never held in memory together.
+    """
+    stream = ((_format_of(file), file) for file in files)
+    waiting: dict[str, tuple[Format, list[File]]] = {}
+    held = 0
+
+    def wait(format: Format, file: File) -> None:
+        nonlocal held
+        waiting.setdefault(format.name, (format, []))[1].append(file)
+        held += file.path.stat().st_size
+        if held > _WAITING_BYTES:
+            file.release()
+
+    def more_of(wanted: Format) -> Iterator[File]:
+        for format, file in stream:
+            if format is wanted:
+                yield file
+            else:
+                wait(format, file)
+
+    for format, file in stream:
+        if format.fallback:
+            wait(format, file)
+        else:
+            yield format, chain([file], more_of(format))
+    yield from sorted(waiting.values(), key=lambda pair: pair[0].fallback)
+
+
+def _format_of(file: File) -> Format:
+    found = claims(file)
+    if len(found) > 1:
+        raise InputError(
+            f"{file.path}: this has the fields of {' and of '.join(each.name for each in found)}. "
+            "Give the file as its tool wrote it, or save the scores as a CSV table."
+        )
+    return found[0]
+
+
+def _one_at_a_time(files: Iterable[File]) -> Iterator[File]:
+    for file in files:
+        yield file
+        file.release()
+
+
+def _refuse_column_options(format: Format, reading: Reading, where: str) -> None:
+    for role in roles.NAMES:
+        keyword = role == "cluster" and reading.cluster in roles.CLUSTER_KEYWORDS
+        if getattr(reading, role) and role not in format.column_options and not keyword:
+            raise InputError(f"{where}: {format.name} have no columns to choose. Drop --{role}.")
 
 
 def _only(table: LongTable, judges: list[int]) -> LongTable:

@@ -11,6 +11,11 @@ from truescore import InputError, analyse, read
 from truescore.inputs.formats.inspect_logs import zipfile
 
 LOGS = ROOT / "tests/harness_logs"
+FOLDERS = {
+    "lm_eval": "lm_eval_logs/filters",
+    "inspect_mean": "inspect_logs/inspect_mean",
+    "inspect_max": "inspect_logs/inspect_max",
+}
 
 
 def means(source, **options):
@@ -39,10 +44,10 @@ def reported_by_inspect(paths, scorer):
     [("inspect_mean", "match", 3), ("inspect_mean", "includes", 3), ("inspect_max", "match", 1)],
 )
 def test_current_inspect_with_epochs(folder, scorer, repeats):
-    expected = reported_by_inspect((LOGS / folder).iterdir(), scorer)
+    expected = reported_by_inspect((LOGS / FOLDERS[folder]).iterdir(), scorer)
     assert len(expected) == 2
-    assert means(LOGS / folder, score=scorer) == pytest.approx(expected)
-    verdicts = read(LOGS / folder, score=scorer)
+    assert means(LOGS / FOLDERS[folder], score=scorer) == pytest.approx(expected)
+    verdicts = read(LOGS / FOLDERS[folder], score=scorer)
     assert (verdicts.most_repeats, verdicts.origin.notes) == (
         repeats,
         (f"The score is '{scorer}'.",),
@@ -51,11 +56,11 @@ def test_current_inspect_with_epochs(folder, scorer, repeats):
 
 @pytest.mark.parametrize("metric", ["exact_match,strict", "exact_match,flexible"])
 def test_current_lm_eval_with_two_filters(metric):
-    summaries = sorted((LOGS / "lm_eval").rglob("results_*.json"))
+    summaries = sorted((LOGS / FOLDERS["lm_eval"]).rglob("results_*.json"))
     reports = [json.loads(path.read_bytes()) for path in summaries]
     expected = {report["model_name"]: report["results"]["sums"][metric] for report in reports}
     assert len(expected) == 2
-    assert means(LOGS / "lm_eval", score=metric) == pytest.approx(expected)
+    assert means(LOGS / FOLDERS["lm_eval"], score=metric) == pytest.approx(expected)
     assert means(summaries, score=metric) == pytest.approx(expected)
 
 
@@ -69,13 +74,13 @@ def test_current_lm_eval_with_two_filters(metric):
 )
 def test_several_scores_are_listed_not_guessed(folder, score, message):
     with pytest.raises(InputError, match=message):
-        read(LOGS / folder, score=score)
+        read(LOGS / FOLDERS[folder], score=score)
 
 
 @pytest.fixture
 def rerun(tmp_path):
     """Copy the lm-eval logs, and add a later run of one model with its files edited."""
-    shutil.copytree(LOGS / "lm_eval", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(LOGS / FOLDERS["lm_eval"], tmp_path, dirs_exist_ok=True)
 
     def add(edit):
         for path in list((tmp_path / "mock__shaky").iterdir()):
@@ -110,7 +115,7 @@ def test_other_documents_under_the_same_ids_are_refused(rerun):
 
 
 def test_samples_need_their_summary(tmp_path):
-    shutil.copy(next((LOGS / "lm_eval").rglob("samples_*")), tmp_path)
+    shutil.copy(next((LOGS / FOLDERS["lm_eval"]).rglob("samples_*")), tmp_path)
     with pytest.raises(InputError, match="model's name is in results_"):
         read(tmp_path)
 

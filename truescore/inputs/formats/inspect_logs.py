@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from truescore.inputs import files, limits
+from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.formats.runs import Run, Scores
+from truescore.inputs.options import Reading
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -23,9 +25,14 @@ _VALUES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "true": 1.0, "no"
 _WHAT = "Inspect log"
 
 
-def recognises(document: Any) -> bool:
-    about = document.get("eval") if isinstance(document, dict) else None
-    return isinstance(about, dict) and "task" in about and "model" in about
+def recognises(file: File) -> bool:
+    about = file.fields.get("eval")
+    return file.ending == ".eval" or (isinstance(about, dict) and {"task", "model"} <= about.keys())
+
+
+def read(logs: Iterable[File], options: Reading) -> Iterator[Run]:
+    for file in logs:
+        yield from extract(file.path, file.fields) if file.fields else read_archive(file.path)
 
 
 def extract(path: Path, log: dict[str, Any]) -> list[Run]:
@@ -141,3 +148,6 @@ def _reported(log: Any, reducers: list[str]) -> Iterator[tuple[str, float]]:
             value = (score.get("metrics", {}).get(metric) or {}).get("value")
             if isinstance(value, int | float):
                 yield _label(name, score.get("reducer"), reducers), value
+
+
+FORMAT = Format("Inspect logs", recognises, read)

@@ -3,27 +3,36 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from truescore.core.errors import InputError
 from truescore.inputs import files
+from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.formats.runs import Run, Scores
+from truescore.inputs.options import Reading
 
 _TIME = r"\d{4}-\d\d-\d\dT[\d.:-]+"
 _SAMPLES = re.compile(rf"samples_(.+?)(?:_({_TIME}))?")
 _NOT_METRICS = frozenset({"doc_id", "target"})
 
 
-def recognises(path: Path) -> bool:
-    if files.ending(path) != ".jsonl" or not path.name.startswith("samples_"):
-        return False
-    _, first = next(files.json_lines(path), (0, None))
-    return isinstance(first, dict) and "doc_id" in first
+def recognises(file: File) -> bool:
+    is_summary = {"configs", "results"} <= file.fields.keys()
+    return is_summary or (file.path.name.startswith("samples_") and "doc_id" in file.first_record)
 
 
-def is_summary(document: Any) -> bool:
-    return isinstance(document, dict) and "configs" in document and "results" in document
+def read(logs: Iterable[File], options: Reading) -> list[Run]:
+    samples: list[Path] = []
+    for file in logs:
+        samples += samples_beside(file.path) if file.fields else [file.path]
+    if not samples:
+        raise InputError(
+            f"{file.path}: this is lm-evaluation-harness's summary, and no samples_*.jsonl is "
+            "beside it. Run the harness again with --log_samples."
+        )
+    return [run for path in sorted(set(samples)) for run in read_samples(path)]
 
 
 def samples_beside(summary: Path) -> list[Path]:
@@ -102,3 +111,6 @@ def _model_options(summary: Any) -> dict[str, object]:
         "system_instruction": (summary.get("system_instruction_sha") or "")[:6],
     }
     return dict(options) | {key: value for key, value in prompting.items() if value}
+
+
+FORMAT = Format("lm-evaluation-harness logs", recognises, read)

@@ -4,20 +4,27 @@ import hashlib
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from truescore.inputs import files
+from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.formats.runs import Run, Scores
 from truescore.inputs.long_table import ONLY_SUBSET
+from truescore.inputs.options import Reading
 
 _PROVIDER_ERROR = 2  # promptfoo's ResultFailureReason.ERROR
 
 
-def recognises(document: Any) -> bool:
-    summary = _summary(document)
+def recognises(file: File) -> bool:
+    summary = _summary(file.fields)
     return isinstance(summary, dict) and {"version", "results", "stats"} <= summary.keys()
+
+
+def read(outputs: Iterable[File], options: Reading) -> Iterator[Run]:
+    for file in outputs:
+        yield from extract(file.path, file.fields)
 
 
 def extract(path: Path, document: Any) -> list[Run]:
@@ -110,3 +117,6 @@ def _pass_rate(column: Any) -> dict[str, float]:
     counts = column.get("metrics") or {}
     passed, failed = counts.get("testPassCount", 0), counts.get("testFailCount", 0)
     return {"pass": passed / (passed + failed)} if passed + failed else {}
+
+
+FORMAT = Format("promptfoo logs", recognises, read)

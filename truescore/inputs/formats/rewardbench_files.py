@@ -1,7 +1,7 @@
 """RewardBench's result files, versions 1 and 2: one object of parallel arrays for each judge."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ from truescore.core import rewardbench
 from truescore.core.arrays import Floats
 from truescore.core.errors import InputError
 from truescore.core.notices import Notice
+from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.long_table import LongTable
+from truescore.inputs.options import Reading
 from truescore.inputs.tables.scores import read_scores
 from truescore.inputs.tables.sheet import Labels, Sheet
 
@@ -27,15 +29,18 @@ class ResultFile:
     scores: Floats
 
 
-def recognises(document: Any) -> bool:
-    return (
-        isinstance(document, dict)
-        and all(isinstance(document.get(key), list) for key in ("subset", "results"))
-        and not any(isinstance(document.get(key), list) for key in ("judge", "model", "system"))
+def recognises(file: File) -> bool:
+    document = file.fields
+    return all(isinstance(document.get(key), list) for key in ("subset", "results")) and not any(
+        isinstance(document.get(key), list) for key in ("judge", "model", "system")
     )
 
 
-def extract(path: Path, document: dict[str, Any], judge: str) -> ResultFile:
+def read(files: Iterable[File], options: Reading) -> list[LongTable]:
+    return [_combine([_extract(file.path, file.fields, file.name) for file in files])]
+
+
+def _extract(path: Path, document: dict[str, Any], judge: str) -> ResultFile:
     subsets, results = document["subset"], document["results"]
     ids = document.get("id") or [""] * len(subsets)
     if not isinstance(ids, list) or not len(ids) == len(subsets) == len(results) > 0:
@@ -50,7 +55,7 @@ def extract(path: Path, document: dict[str, Any], judge: str) -> ResultFile:
     return ResultFile(path, judge, list(map(str, subsets)), list(map(str, ids)), scores)
 
 
-def combine(results: Sequence[ResultFile]) -> LongTable:
+def _combine(results: Sequence[ResultFile]) -> LongTable:
     notes: list[Notice] = []
     results = sorted(results, key=lambda result: result.judge)
     if all(rewardbench.VERSION_2_UNSCORED in result.subsets for result in results) and (
@@ -75,7 +80,7 @@ def combine(results: Sequence[ResultFile]) -> LongTable:
         for names, result in zip(examples, results, strict=True)
     )
     return LongTable(
-        format="RewardBench results",
+        format=FORMAT.name,
         noun="judge",
         judge=Labels(judge, [result.judge for result in results]).renamed(),
         subset=Labels.of(pd.Series([s for result in results for s in result.subsets], dtype="str")),
@@ -139,3 +144,6 @@ def _turns(keys: Sequence[Any]) -> list[tuple[Any, int]]:
         seen[key] += 1
         turns.append((key, seen[key]))
     return turns
+
+
+FORMAT = Format("RewardBench results", recognises, read, column_options=())

@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
+from truescore.inputs.formats.runs import Run
 from truescore.inputs.long_table import LongTable
+from truescore.inputs.options import Reading
 from truescore.inputs.tables.sheet import Labels
 
-Scores = list[tuple[str, str, float]]  # example, repeat, value (NaN if it has none)
 # Names are published, so secrets and the folders above a checkpoint's own stay out of them.
 # Options for the connection change no score, and make no new system.
 _PRIVATE = re.compile(
@@ -22,27 +23,8 @@ _PRIVATE = re.compile(
 _FOLDERS = re.compile(r"^/.*/(?=[^/]+/?$)")
 
 
-@dataclass(frozen=True)
-class Run:
-    """One system on one task."""
-
-    harness: str
-    path: Path
-    system: str
-    task: str
-    started: str  # sorts by time
-    metrics: dict[str, Scores]
-    reported: dict[str, float] = field(default_factory=dict)  # the harness's own means
-    default_metric: str | None = None
-    finished: bool = True
-    expected_examples: int | None = None
-    system_options: Mapping[str, object] = field(default_factory=dict)
-    task_options: Mapping[str, object] = field(default_factory=dict)
-    contents: Mapping[str, str] = field(default_factory=dict)  # a hash of each example
-    remarks: Mapping[str, str] = field(default_factory=dict)  # by metric
-
-
-def combine(runs: Sequence[Run], wanted: str | None) -> LongTable:
+def combine(runs: Sequence[Run], options: Reading) -> LongTable:
+    wanted = options.score
     notes = [
         Notice(f"{run.path.name} holds no scores, and was left out.")
         for run in runs
@@ -56,7 +38,14 @@ def combine(runs: Sequence[Run], wanted: str | None) -> LongTable:
         )
     chosen = _choose_metrics(_latest(_told_apart(scored), notes), wanted, notes)
     _check_contents([run for run, _ in chosen])
-    rows = [(run, *row) for run, metric in chosen for row in run.metrics[metric]]
+    rows = []
+    for run, metric in chosen:
+        failed = {
+            (f.example, f.repeat): f.cause for f in run.failures if f.metric in (None, metric)
+        }
+        rows += [(run, e, r, np.nan if (e, r) in failed else v) for e, r, v in run.metrics[metric]]
+        notes += run.notes
+        notes += [Notice(f"Scores are read as missing, because {c}.") for c in failed.values()]
     for run, metric in chosen:
         notes.extend(_compare_with_harness(run, metric))
     notes.append(
@@ -66,7 +55,7 @@ def combine(runs: Sequence[Run], wanted: str | None) -> LongTable:
         format=" and ".join(sorted({run.harness for run in scored})) + " logs",
         noun="system" if any(run.harness == "promptfoo" for run in scored) else "model",
         judge=Labels.of([row[0].system for row in rows]),
-        subset=Labels.of([row[0].task for row in rows]),
+        subset=Labels.of([row[0].subsets.get(row[1], row[0].task) for row in rows]),
         example=Labels.of([row[1] for row in rows]),
         repeat=Labels.of([row[2] for row in rows]),
         score=np.array([row[3] for row in rows]),

@@ -1,0 +1,86 @@
+"""What a format is, and the view of a file that it is given."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from truescore.inputs import files
+from truescore.inputs.formats.runs import Run
+from truescore.inputs.long_table import LongTable
+from truescore.inputs.options import Reading
+
+
+@dataclass
+class File:
+    """One input. What is parsed to recognise it is kept for the format that reads it."""
+
+    path: Path
+    name: str  # what the path calls its system: the stem, or the folders that tell it apart
+    named: bool = True  # given by name, not found in a folder
+    alone: bool = False  # nothing else is read with it; set for the fallback format only
+
+    @property
+    def ending(self) -> str:
+        return "" if self.path.is_dir() else files.ending(self.path)
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The content of a `.json` file that holds one object; empty for any other file."""
+        if self.ending != ".json" or self._is_list:
+            return {}
+        document = files.load_json(self.path)
+        return document if isinstance(document, dict) else {}
+
+    @cached_property
+    def first_record(self) -> dict[str, Any]:
+        """The first object of JSON Lines or of a JSON list; empty for any other file."""
+        if self._is_list:
+            files.count_lines(self.path)
+        elif self.ending not in files.JSON_LINES:
+            return {}
+        record = None
+        # What is wrong with a damaged file is for its reader to say.
+        with files.open_text(self.path) as text, suppress(json.JSONDecodeError, RecursionError):
+            lines = (line for line in iter(lambda: text.readline(2**26), "") if line.strip())
+            opening = text.read(2**26).lstrip()[1:] if self._is_list else next(lines, "")
+            record, _ = json.JSONDecoder(parse_int=float).raw_decode(opening.lstrip())
+        return record if isinstance(record, dict) else {}
+
+    def records(self) -> Iterator[Any]:
+        """Every record of JSON Lines or of a JSON list."""
+        if self._is_list:
+            yield from files.load_json(self.path)
+        else:
+            yield from (record for _, record in files.json_lines(self.path))
+
+    def release(self) -> None:
+        """Free the parsed content. It is parsed again if it is asked for."""
+        vars(self).pop("fields", None)
+
+    @cached_property
+    def _is_list(self) -> bool:
+        if self.ending != ".json":
+            return False
+        with files.open_bytes(self.path) as stream:
+            return stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+
+
+@dataclass(frozen=True)
+class Format:
+    """How to recognise and read one tool's files.
+
+    `read` is called once, with all the files that the format claimed. They come one at a time, and
+    each one's parsed content is freed when the next is asked for, so take what is needed in one
+    pass. It gives runs, which are then named, joined and checked together with those of other
+    tools, or finished tables.
+    """
+
+    name: str  # plural, for messages: "Inspect logs"
+    recognises: Callable[[File], bool]
+    read: Callable[[Iterable[File], Reading], Iterable[Run | LongTable]]
+    column_options: Collection[str] = ("score",)  # those of --judge, --score... that it honours
+    fallback: bool = False  # takes what no other format claims

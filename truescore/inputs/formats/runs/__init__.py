@@ -1,0 +1,64 @@
+"""What the evaluation harnesses share. A reader gives `Run`s, and `combine` makes one table."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from truescore.core.notices import Notice
+from truescore.inputs.long_table import ONLY_SUBSET
+
+Scores = list[tuple[str, str, float]]  # example, repeat, value (NaN if it has none)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A try whose logged score says nothing of the system. It is read as missing, and counted."""
+
+    example: str
+    repeat: str
+    cause: str  # ends "3 scores are read as missing, because ...". Never text from the log.
+    metric: str | None = None  # None if it spoils every metric
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Groups of related examples that a log declares."""
+
+    by: str  # what a group is: "passage"
+    of: Mapping[str, str]  # each example's group
+
+
+@dataclass(frozen=True)
+class Run:
+    """One system on one task. Give names and settings raw: `combine` makes them publishable."""
+
+    harness: str
+    path: Path
+    system: str
+    metrics: dict[str, Scores]  # as logged, failures included
+    task: str = ONLY_SUBSET
+    started: str = ""  # sorts by time
+    default_metric: str | None = None
+    failures: Sequence[Failure] = ()
+    reported: Mapping[str, float] = field(default_factory=dict)  # the harness's own means
+    reported_errors: Mapping[str, float] = field(default_factory=dict)  # and standard errors
+    finished: bool = True
+    expected_examples: int | None = None
+    system_options: Mapping[str, object] = field(default_factory=dict)
+    task_options: Mapping[str, object] = field(default_factory=dict)
+    contents: Mapping[str, str] = field(default_factory=dict)  # `fingerprint` of each question
+    subsets: Mapping[str, str] = field(default_factory=dict)  # by example, in place of the task
+    clusters: Mapping[str, Clusters] = field(default_factory=dict)  # by metric
+    measures: Mapping[str, Scores] = field(default_factory=dict)  # cost, tokens, latency
+    remarks: Mapping[str, str] = field(default_factory=dict)  # said if that metric is chosen
+    notes: Sequence[Notice] = ()
+    system_from: str = "the model"  # for "Systems were taken from ..."
+    example_from: str = "the sample's id"
+    noun: str = "model"
+
+
+def fingerprint(*parts: object) -> str:
+    """A short hash that stands for a question's text, or for any other JSON value."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
