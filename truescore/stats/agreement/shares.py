@@ -1,0 +1,83 @@
+"""A share among some of the verdicts, such as the passes among those that gold passes.
+
+Arrays are (J, n): for each example, its share of hits and its share of verdicts that count.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from truescore.core.arrays import Floats
+from truescore.stats import intervals
+from truescore.stats.design import Design
+from truescore.stats.intervals import Estimates
+
+
+@dataclass(frozen=True)
+class Shares:
+    """`value` is NaN where no verdict counts."""
+
+    value: Floats  # (J,)
+    influence: Floats  # (J, n)
+    weights: Floats  # (J, n) of the examples within the share, summing to one
+    examples: Floats  # (J,) how many equally weighted examples those are worth
+
+
+def shares_among(hits: Floats, counted: Floats, design: Design) -> Shares:
+    total = counted @ design.weights
+    some = total > 0
+    safe = np.where(some, total, 1.0)
+    value = np.clip(hits @ design.weights / safe, 0, 1)
+    value = np.where((hits == counted).all(axis=1), 1.0, value)
+    influence = (hits - value[:, None] * counted) / safe[:, None]
+    weights = counted * design.weights / safe[:, None]
+    examples = 1 / np.where(some, (weights**2).sum(axis=1), 1.0)
+    return Shares(np.where(some, value, np.nan), influence, weights, examples)
+
+
+def variance_of(influence: Floats, design: Design) -> Floats:
+    return np.asarray(design.by_unit(design.contributions(influence)) ** 2 @ design.inflation)
+
+
+def degrees_of_freedom(weights: Floats, design: Design) -> Floats:
+    """Those of the units that carry these weights, by Satterthwaite's rule."""
+    squares = design.by_unit(weights) ** 2
+    units = squares.sum(axis=1) ** 2 / np.maximum((squares**2).sum(axis=1), 1e-300)
+    return np.asarray(np.clip(units - 1, 1.0, design.df))
+
+
+def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float) -> Estimates:
+    """With Wilson's interval, at the number of examples that weights and clusters leave."""
+    shares = shares_among(hits, counted, design)
+    value, variance = shares.value, variance_of(shares.influence, design)
+    examples = shares.examples
+    if not design.plain:
+        units = 1 / np.maximum((design.by_unit(shares.weights) ** 2).sum(axis=1), 1e-300)
+        implied = np.divide(value * (1 - value), variance, out=units, where=variance > 1e-24)
+        t = stdtrit(degrees_of_freedom(shares.weights, design), 1 - alpha / 2)
+        examples = np.minimum(implied, examples) * (ndtri(1 - alpha / 2) / t) ** 2
+    low, high = intervals.wilson(value, examples, alpha)
+    return Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+
+
+def estimate_difference(
+    differences: Floats, counted: Floats, design: Design, alpha: float
+) -> Estimates:
+    """The mean of (J, n) paired differences of shares, with Bonett and Price's interval."""
+    halves = shares_among((differences + counted) / 2, counted, design)
+    value, influence = 2 * halves.value - 1, 2 * halves.influence
+    value[np.abs(value) < 1e-13] = 0.0
+    influence[np.abs(influence) < 1e-12] = 0.0
+    by_example = design.contributions(influence)
+    worth = intervals.effective_examples(
+        design, (by_example**2).sum(axis=1), (design.by_unit(by_example) ** 2).sum(axis=1)
+    )
+    variance, t = variance_of(influence, design), intervals.t_quantile(design, alpha)
+    low, high = intervals.bonett_price(value, variance, np.minimum(worth, halves.examples), t)
+    return Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+
+
+def over_repeats(values: Floats, present: Floats) -> Floats:
+    """(J, n, R) to (J, n): an example's repeats share its weight."""
+    return np.asarray((values * present).sum(axis=-1) / np.maximum(present.sum(axis=-1), 1))
