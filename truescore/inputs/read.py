@@ -1,67 +1,104 @@
 """Read any mix of result files into Verdicts, recognising each file's format."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import chain
-
-import numpy as np
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice
 from truescore.core.progress import progress
 from truescore.inputs import limits
 from truescore.inputs.align import align
-from truescore.inputs.formats import claims, plain_tables
-from truescore.inputs.formats.protocol import File, Format
+from truescore.inputs.formats import claims
+from truescore.inputs.formats.protocol import File, Format, Part, PlainTable
 from truescore.inputs.formats.runs import Run
-from truescore.inputs.formats.runs.combine import combine
+from truescore.inputs.formats.runs.combine import UsedRun, combine
 from truescore.inputs.included import select
 from truescore.inputs.long_table import LongTable, concatenate
+from truescore.inputs.named_sources import read_named
 from truescore.inputs.options import Reading
+from truescore.inputs.request import NO_REQUEST, Request
 from truescore.inputs.sources import Located, Source, are_named_by_path, judge_names, locate
 from truescore.inputs.tables import roles
-from truescore.inputs.verdicts import Verdicts
+from truescore.inputs.tables.reader import read_tables
+from truescore.inputs.verdicts import Origin, Verdicts
 
 # Files that wait for their format's turn stay parsed, up to this many bytes on disk.
 _WAITING_BYTES = 2**25
 
 
-def read_verdicts(sources: Sequence[Source], reading: Reading) -> Verdicts:
-    located = locate(sources, reading.include)
-    where = listing(located.origin.files, 3)
-    table = concatenate(_long_tables(located, reading, where))
-    if reading.include:
-        table = _only(table, select(dict(enumerate(table.judge.names)), reading.include, where))
-    verdicts = align(table, located.origin, reading)
+@dataclass(frozen=True)
+class Unaligned:
+    """What one read gave, before its scores are aligned."""
+
+    table: LongTable
+    origin: Origin
+    runs: tuple[UsedRun, ...] = ()  # of the logs among the sources
+
+
+def read_verdicts(
+    sources: Sequence[Source], reading: Reading, request: Request = NO_REQUEST
+) -> Verdicts:
+    data = read_unaligned(sources, reading, request)
+    verdicts = align(request.complete(data.table), data.origin, reading)
     if reading.cluster in roles.CLUSTER_KEYWORDS:
         return verdicts.with_clustering(reading.cluster)
     return verdicts
 
 
-def _long_tables(located: Located, reading: Reading, where: str) -> list[LongTable]:
-    parts: list[Run | LongTable] = []
-    skipped: set[str] = set()
+def read_unaligned(
+    sources: Sequence[Source],
+    reading: Reading,
+    request: Request = NO_REQUEST,
+    *,
+    alone: bool = True,
+) -> Unaligned:
+    """The included systems' rows. If not `alone`, they must have ids, to pair with another read."""
+    runs: list[UsedRun] = []
+
+    def read_some(some: Sequence[Source]) -> tuple[LongTable, Origin]:
+        data = _read(locate(some, reading.include), reading, request, alone=alone)
+        runs.extend(data.runs)
+        return data.table, data.origin
+
+    table, origin = read_named(sources, read_some)
+    if reading.include:
+        judges = dict(enumerate(table.judge.names))
+        table = table.only(select(judges, reading.include, listing(origin.files, 3)))
+        runs = [run for run in runs if run.system in table.judge.names]
+    return Unaligned(table, origin, tuple(runs))
+
+
+def _read(located: Located, reading: Reading, request: Request, *, alone: bool) -> Unaligned:
+    where = listing(located.origin.files, 3)
+    parts: list[Part] = []
     for format, claimed in _by_format(_files(located, reading, where)):
-        if format.fallback:
-            # A folder of logs also holds manifests and summaries.
-            claimed = list(claimed)
-            skipped = {file.path.name for file in claimed if parts and not file.named}
-            claimed = [file for file in claimed if file.named or not parts]
-            for file in claimed:
-                file.alone = len(claimed) + len(located.frames) + len(parts) == 1
         _refuse_column_options(format, reading, where)
         parts += format.read(_one_at_a_time(claimed), reading)
 
     tables = [part for part in parts if isinstance(part, LongTable)]
+    plain = [part for part in parts if isinstance(part, PlainTable)]
+    used: tuple[UsedRun, ...] = ()
     if runs := [part for part in parts if isinstance(part, Run)]:
-        tables.insert(0, combine(runs, reading))
-    if skipped:
-        names = listing(sorted(skipped))
-        tables[0].notes.append(
-            Notice(f"Files that are not {tables[0].format} were skipped: {names}.")
-        )
-    alone = len(tables) + len(located.frames) == 1
-    return tables + [plain_tables.read_frame(each, reading, alone=alone) for each in located.frames]
+        table, used = combine(runs, reading, request)
+        tables.insert(0, table)
+    # A folder of logs also holds manifests and summaries.
+    if tables and (others := {each.path.name for each in plain if not each.named}):
+        skipped = f"Files that are not {tables[0].format} were skipped: {listing(sorted(others))}."
+        tables[0].notes.append(Notice(skipped))
+        plain = [each for each in plain if each.named]
+    tables += read_tables(
+        [each.path for each in plain],
+        located.frames,
+        {each.path: each.name for each in plain},
+        reading,
+        request,
+        beside_logs=bool(tables) or not alone,
+        documents={each.path: each.document for each in plain if each.document},
+    )
+    if not tables:
+        raise InputError(f"{where}: these files hold no per-example scores. Give the run's folder.")
+    return Unaligned(concatenate(tables), located.origin, used)
 
 
 def _files(located: Located, reading: Reading, where: str) -> Iterator[File]:
@@ -76,7 +113,7 @@ def _files(located: Located, reading: Reading, where: str) -> Iterator[File]:
 
 
 def _by_format(files: Iterable[File]) -> Iterator[tuple[Format, Iterable[File]]]:
-    """Each format with its files, the fallback last.
+    """Each format with its files.
 
     The first format reads while the other files are still being recognised, so that a folder of
     large files is parsed once and never held in memory together.
@@ -104,7 +141,7 @@ def _by_format(files: Iterable[File]) -> Iterator[tuple[Format, Iterable[File]]]
             wait(format, file)
         else:
             yield format, chain([file], more_of(format))
-    yield from sorted(waiting.values(), key=lambda pair: pair[0].fallback)
+    yield from waiting.values()
 
 
 def _format_of(file: File) -> Format:
@@ -128,25 +165,3 @@ def _refuse_column_options(format: Format, reading: Reading, where: str) -> None
         keyword = role == "cluster" and reading.cluster in roles.CLUSTER_KEYWORDS
         if getattr(reading, role) and role not in format.column_options and not keyword:
             raise InputError(f"{where}: {format.name} have no columns to choose. Drop --{role}.")
-
-
-def _only(table: LongTable, judges: list[int]) -> LongTable:
-    if len(judges) == len(table.judge.names):
-        return table
-    rows = np.flatnonzero(np.isin(table.judge.codes, judges))
-    left_out = len(table.judge.names) - len(judges)
-    return replace(
-        table,
-        judge=table.judge.take(rows),
-        subset=table.subset.take(rows),
-        example=table.example.take(rows),
-        score=table.score[rows],
-        place=lambda row: table.place(int(rows[row])),
-        cluster=table.cluster and table.cluster.take(rows),
-        repeat=table.repeat and table.repeat.take(rows),
-        file_order=None if table.file_order is None else table.file_order[rows],
-        notes=[
-            *table.notes,
-            Notice(f"Only the included names were read; the data has {left_out} more."),
-        ],
-    )

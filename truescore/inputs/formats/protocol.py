@@ -21,7 +21,6 @@ class File:
     path: Path
     name: str  # what the path calls its system: the stem, or the folders that tell it apart
     named: bool = True  # given by name, not found in a folder
-    alone: bool = False  # nothing else is read with it; set for the fallback format only
 
     @property
     def ending(self) -> str:
@@ -57,6 +56,11 @@ class File:
         else:
             yield from (record for _, record in files.json_lines(self.path))
 
+    @property
+    def parsed(self) -> dict[str, Any] | None:
+        """`fields`, if they are in memory."""
+        return vars(self).get("fields")
+
     def release(self) -> None:
         """Free the parsed content. It is parsed again if it is asked for."""
         vars(self).pop("fields", None)
@@ -70,17 +74,30 @@ class File:
 
 
 @dataclass(frozen=True)
+class PlainTable:
+    """A table still to be loaded: how its columns are read depends on what it is read with."""
+
+    path: Path
+    name: str
+    named: bool
+    document: dict[str, Any] | None  # if it was parsed to recognise it
+
+
+Part = Run | PlainTable | LongTable
+
+
+@dataclass(frozen=True)
 class Format:
     """How to recognise and read one tool's files.
 
     `read` is called once, with all the files that the format claimed. They come one at a time, and
     each one's parsed content is freed when the next is asked for, so take what is needed in one
     pass. It gives runs, which are then named, joined and checked together with those of other
-    tools, or finished tables.
+    tools; or plain tables; or finished long tables.
     """
 
     name: str  # plural, for messages: "Inspect logs"
     recognises: Callable[[File], bool]
-    read: Callable[[Iterable[File], Reading], Iterable[Run | LongTable]]
+    read: Callable[[Iterable[File], Reading], Iterable[Part]]
     column_options: Collection[str] = ("score",)  # those of --judge, --score... that it honours
     fallback: bool = False  # takes what no other format claims

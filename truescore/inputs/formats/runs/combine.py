@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.runs import Run
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.options import Reading
+from truescore.inputs.request import Request
 from truescore.inputs.tables.sheet import Labels
 
 # Names are published, so secrets and the folders above a checkpoint's own stay out of them.
@@ -23,7 +24,19 @@ _PRIVATE = re.compile(
 _FOLDERS = re.compile(r"^/.*/(?=[^/]+/?$)")
 
 
-def combine(runs: Sequence[Run], options: Reading) -> LongTable:
+@dataclass(frozen=True)
+class UsedRun:
+    """How one system's scores on one task came about."""
+
+    system: str
+    task: str
+    metric: str | None  # None if it gave no scores
+    complete: bool  # its newest log finished, and holds every sample that it declares
+
+
+def combine(
+    runs: Sequence[Run], options: Reading, request: Request
+) -> tuple[LongTable, tuple[UsedRun, ...]]:
     wanted = options.score
     notes = [
         Notice(f"{run.path.name} holds no scores, and was left out.")
@@ -62,7 +75,7 @@ def combine(runs: Sequence[Run], options: Reading) -> LongTable:
         place=lambda row: f"{rows[row][0].path}, sample {rows[row][1]}",
         halves_are_ties=False,  # a half is partial credit
         notes=notes,
-    )
+    ), tuple(UsedRun(run.system, run.task, metric, run.finished) for run, metric in chosen)
 
 
 def _told_apart(runs: list[Run]) -> list[Run]:
