@@ -1,5 +1,6 @@
 """What a supplement adds to the leaderboard's article."""
 
+from typing import Any
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -38,3 +39,16 @@ class Additions:
     references: Sequence[str] = ()  # plain text, sorted in with the others
     terminal: str = ""  # under the printed leaderboard
     set_aside: Sequence[str] = ()  # lines for standard error
+
+    @classmethod
+    def merged(cls, parts: "Sequence[Additions]") -> "Additions":
+        joined: dict[str, Any] = {}
+        for name, empty in vars(cls()).items():
+            values = [getattr(part, name) for part in parts]
+            if isinstance(empty, dict):
+                joined[name] = {key: each[key] for each in values for key in each}
+            elif isinstance(empty, str):
+                joined[name] = "\n\n".join(filter(None, values))
+            else:
+                joined[name] = [item for each in values for item in each]
+        return cls(**joined)

@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 
-from truescore.kinds.leaderboard import figures, shown, tables
+from truescore.kinds.leaderboard import figures
 from truescore.kinds.leaderboard.additions import Additions
+from truescore.kinds.leaderboard.findings import (
+    cautions,
+    headlines,
+    limits,
+    methods,
+    pairs,
+    ranking,
+    robustness,
+    subsets,
+    tools,
+)
 from truescore.kinds.leaderboard.published import compare_published
 from truescore.kinds.leaderboard.script_data import script_data
+from truescore.kinds.leaderboard.tables import leaderboard_tables
 from truescore.kinds.leaderboard.values import quotable_values
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Article
@@ -24,36 +36,44 @@ _FIGURES = (
 
 
 def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
-    results, scale, noun = view.results, view.scale, view.terms.noun
+    results, added = view.results, Additions.merged(additions)
     replication = credits.published and compare_published(credits.published, results)
-    helpers = (
-        tables.choice_label,
-        tables.exclusion_reason,
-        tables.expected_count,
-        shown.pair_rows,
-        shown.moved_judges,
-        shown.plotted_subsets,
-    )
+    findings = {
+        "lead": headlines.find_lead(view),
+        "warnings": [*cautions.find_cautions(view), *added.warnings],
+        "ranking": ranking.find_ranking(view),
+        "subsets": subsets.find_subsets(view),
+        "pair_in_full": pairs.find_pair_in_full(view),
+        "pairing_gain": pairs.find_pairing_gain(view),
+        "robustness": robustness.find_robustness(view),
+        "workload": tools.find_workload(view),
+        "panel_vote": tools.find_panel_vote(view),
+        "limits": [*added.limits, *limits.find_pair_limits(view), *limits.find_data_limits(view)],
+        "sampling_limit": limits.find_sampling_limit(view),
+        "arithmetic": methods.find_arithmetic(view),
+        "method": methods.find_method(view),
+        "references": methods.find_references(view, added.references),
+    }
     return Article(
         "leaderboard/page.html.j2",
         context={
-            "scale": scale,
-            "noun": noun,
+            "f": findings,
+            "added": added,
+            "t": view.terms,
+            "scale": view.scale,
+            "noun": view.terms.noun,
             "board": results.leaderboard,
-            "shown": shown.shown_judges(results),
-            "script_data": script_data(results, scale),
+            "script_data": script_data(results, view.scale),
             "labels": labels_in("leaderboard"),
-            "LABELLED": shown.LABELLED,
             "replication": replication,
-            **{helper.__name__: helper for helper in helpers},
         },
-        tables=tables.leaderboard_tables(view)
-        | {name: table for each in additions for name, table in each.tables.items()}
-        | (replication.tables if replication else {}),
-        figures={draw.__name__: partial(draw, view) for draw in _FIGURES}
-        | {name: draw for each in additions for name, draw in each.figures.items()},
-        values=quotable_values(view)
-        | {name: value for each in additions for name, value in each.values.items()},
+        tables={
+            **leaderboard_tables(view),
+            **added.tables,
+            **(replication.tables if replication else {}),
+        },
+        figures={**{draw.__name__: partial(draw, view) for draw in _FIGURES}, **added.figures},
+        values={**quotable_values(view), **added.values},
     )
 
 

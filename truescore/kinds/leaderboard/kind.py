@@ -62,12 +62,11 @@ def _article(results: LeaderboardResults, credits: Credits) -> Article:
 
 def _summary(results: LeaderboardResults) -> str:
     view, additions = _view(results)
-    return "\n\n".join(filter(None, [terminal.summary(view), *(a.terminal for a in additions)]))
+    return f"{terminal.summary(view)}\n\n{Additions.merged(additions).terminal}".rstrip()
 
 
 def _set_aside(results: LeaderboardResults) -> list[str]:
-    added = [line for each in _view(results)[1] for line in each.set_aside]
-    return [*terminal.set_aside(results), *added]
+    return [*terminal.set_aside(results), *Additions.merged(_view(results)[1]).set_aside]
 
 
 def _is_whole_copy(paths: Sequence[Path], chosen: Chosen) -> bool:

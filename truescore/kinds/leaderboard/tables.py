@@ -34,7 +34,7 @@ def leaderboard_tables(view: View) -> dict[str, Table]:
         "excluded": _excluded(results, view.terms.noun),
     }
     if results.alternatives:
-        tables["robustness"] = _robustness(results.alternatives, scale)
+        tables["robustness"] = _robustness(view)
     if results.panels:
         tables["panels"] = _panels(results)
     if isinstance(weights := results.settings.weights, dict):
@@ -157,12 +157,8 @@ def exclusion_reason(exclusion: Exclusion) -> str:
     )
 
 
-def choice_label(row: Alternative) -> str:
-    names = labels_in("leaderboard")["choices"][row.choice]
-    return str(names.format(row.value) if isinstance(names, str) else names[row.value])
-
-
-def _robustness(rows: list[Alternative], scale: Scale) -> Table:
+def _robustness(view: View) -> Table:
+    rows, scale = view.results.alternatives, view.scale
     data = fields_of(rows, *Alternative.model_fields)
     leaders = [
         row.leaders[0] if len(row.leaders) == 1 else f"{len(row.leaders)} tied" for row in rows
@@ -176,7 +172,7 @@ def _robustness(rows: list[Alternative], scale: Scale) -> Table:
         return replace(column, marks=["changed" if finding in row.changes else "" for row in rows])
 
     columns = [
-        text("Choice", map(choice_label, rows)),
+        text("Choice", map(view.choice, rows)),
         flagged(text("First", first), "leader"),
         numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap),
         numbers("Adjusted p", data["p_adjusted"], scale.p),
@@ -206,12 +202,12 @@ def _panels(results: LeaderboardResults) -> Table:
         numbers(
             "If independent",
             data["independent_all_wrong"],
-            expected_count,
+            _expected_count,
             "Examples with all wrong",
         ),
     ]
     return Table(data, columns)
 
 
-def expected_count(value: float) -> str:
+def _expected_count(value: float) -> str:
     return "< 0.1" if 0 < value < 0.05 else fixed(value, 1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.results import Alternative, LeaderboardResults
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, whole
 
@@ -24,6 +24,7 @@ class Terms:
     score_title: str = "Score"
     example: str = "example"
     subset: str = "subset"
+    subsets: str = "subsets"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,19 @@ class View:
 
     def judge(self, place: int) -> str:
         return self.results.leaderboard[place].judge
+
+    def better_of(self, a: int, b: int, gap: float) -> str:
+        """`gap` is a's score minus b's."""
+        return self.judge(a if (gap > 0) != self.results.settings.lower_is_better else b)
+
+    def choice(self, row: Alternative) -> str:
+        """The name of another defensible choice."""
+        names = labels_in("leaderboard")["choices"][row.choice]
+        return str(names.format(row.value) if isinstance(names, str) else names[row.value])
+
+    def with_choice(self, row: Alternative) -> str:
+        """The same, inside a sentence."""
+        return str(labels_in("leaderboard")["with_choice"][row.choice][row.value])
 
 
 def usual_terms(results: LeaderboardResults, noun: str | None = None) -> Terms:
