@@ -19,6 +19,7 @@ class Page:
     sections: list[tuple[str, str]] = field(default_factory=list)
     captions: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
+    shown: set[str] = field(default_factory=set)
     counts: dict[str, int] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
 
@@ -43,6 +44,12 @@ class Page:
         """Give a figure a file without showing it."""
         self.descriptions[figure] = plain(description)
         return ""
+
+    def first_showing(self, figure: str) -> bool:
+        """A figure that stood on the first screen is not shown again."""
+        first = figure not in self.shown
+        self.shown.add(figure)
+        return first
 
     def figure(self, name: str, description: str) -> Markup:
         """Both sizes; the style sheet shows the one that fits."""

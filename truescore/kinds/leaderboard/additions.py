@@ -1,8 +1,8 @@
 """What a supplement adds to the leaderboard's article."""
 
-from typing import Any
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from truescore.render.article import Drawing, Finding
 from truescore.render.tables.model import Table

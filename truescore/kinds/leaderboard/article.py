@@ -1,7 +1,6 @@
 """Assemble the leaderboard's article from its results."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from truescore.kinds.leaderboard import figures
 from truescore.kinds.leaderboard.additions import Additions
@@ -24,15 +23,6 @@ from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Article
 from truescore.render.labels import labels_in
 from truescore.render.presentation import Credits
-
-_FIGURES = (
-    figures.leaderboard,
-    figures.rank_ranges,
-    figures.matrix,
-    figures.subsets,
-    figures.pairing,
-    figures.rank_shift,
-)
 
 
 def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
@@ -72,7 +62,7 @@ def make_article(view: View, additions: Sequence[Additions], credits: Credits) -
             **added.tables,
             **(replication.tables if replication else {}),
         },
-        figures={**{draw.__name__: partial(draw, view) for draw in _FIGURES}, **added.figures},
+        figures={**figures.drawings(view), **added.figures},
         values={**quotable_values(view), **added.values},
     )
 

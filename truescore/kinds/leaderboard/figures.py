@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from truescore.kinds.leaderboard.shown import LABELLED, moved_judges, plotted_subsets
 from truescore.kinds.leaderboard.view import View
+from truescore.render.article import Drawing
 from truescore.render.figures.canvas import WIDE, Mark, frame
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
 from truescore.render.figures.rows import Point, row_plot
@@ -19,6 +21,20 @@ if TYPE_CHECKING:
 
 # Mid-tones, which read on both themes: an image cannot follow the page's colours.
 _DECIDED, _UNDECIDED = "#2f6fb3", "#f0c987"
+
+
+def drawings(view: View) -> dict[str, Drawing]:
+    """The figures that these results can give."""
+    results = view.results
+    applies = {
+        leaderboard: True,
+        rank_ranges: results.featured,
+        matrix: results.featured,
+        subsets: results.featured and plotted_subsets(results),
+        pairing: results.pairing,
+        rank_shift: results.rank_shift,
+    }
+    return {draw.__name__: partial(draw, view) for draw, possible in applies.items() if possible}
 
 
 def _point(scale: Scale, row: float, mark: Mark, value: float, *ends: float | None) -> Point:

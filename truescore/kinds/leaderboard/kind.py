@@ -23,6 +23,8 @@ from truescore.render.numbers import count
 from truescore.render.presentation import Credits
 
 if TYPE_CHECKING:
+    from truescore.inputs.long_table import LongTable
+    from truescore.inputs.request import Request
     from truescore.inputs.sources import Source
     from truescore.inputs.verdicts import Verdicts
 
@@ -32,7 +34,25 @@ SUPPLEMENTS = (AGREEMENT, TRADEOFFS)
 def read_scores(sources: Sequence[Source], chosen: Chosen) -> Verdicts:
     from truescore.inputs.read import read_verdicts
 
-    return read_verdicts(sources, chosen[LeaderboardReading])
+    reading = chosen[LeaderboardReading]
+    requests = [request for each in SUPPLEMENTS if (request := each.request(reading))]
+    return read_verdicts(sources, reading, _joined(requests))
+
+
+def _joined(requests: Sequence[Request]) -> Request:
+    from truescore.inputs.request import Request
+
+    def prepare(table: LongTable) -> LongTable:
+        for request in requests:
+            table = request.prepare(table) if request.prepare else table
+        return table
+
+    return Request(
+        columns=tuple(column for request in requests for column in request.columns),
+        by_repeat=any(request.by_repeat for request in requests),
+        verdicts_like=next((each.verdicts_like for each in requests if each.verdicts_like), None),
+        prepare=prepare,
+    )
 
 
 def _compute(verdicts: Verdicts, chosen: Chosen) -> LeaderboardResults:

@@ -22,6 +22,23 @@ def _read_weights(weights: object, folder: Path) -> object:
     return resolve_weights(weights, folder)
 
 
+Weights = Annotated[
+    Weighting | dict[str, float],
+    Option(
+        "HOW",
+        "How subsets count: a file of their weights, or a name.",
+        resolve=_read_weights,
+        saved_as="tables/weights.csv",
+    ),
+]
+ScoreRange = Annotated[
+    tuple[float, float] | None,
+    Option(
+        "LOW HIGH", "The lowest and highest possible scores, for the guard against skew.", (0, 1)
+    ),
+]
+
+
 class LeaderboardReading(TradeoffReading, AgreementReading, Reading):
     """Which columns and files to read. Usual names need no setting."""
 
@@ -29,15 +46,7 @@ class LeaderboardReading(TradeoffReading, AgreementReading, Reading):
 class ScoreSettings(Options):
     """How scores are weighed, screened and tested."""
 
-    weights: Annotated[
-        Weighting | dict[str, float],
-        Option(
-            "HOW",
-            "How subsets count: a file of their weights, or a name.",
-            resolve=_read_weights,
-            saved_as="tables/weights.csv",
-        ),
-    ] = "pooled"
+    weights: Weights = "pooled"
     test: Annotated[Test, Option("NAME", "The paired test.")] = "guarded"
     correction: Annotated[Correction, Option("NAME", "The correction for many tests.")] = "holm"
     missing: Annotated[
@@ -57,16 +66,22 @@ class ScoreSettings(Options):
         float, Field(ge=0, le=1), Option("SHARE", "Exclude a judge with fewer examples.")
     ] = 0.9
     lower_is_better: Annotated[bool, Option("", "Rank the lowest score first.")] = False
+    top: Annotated[
+        int, Field(ge=1), Option("K", "Test whether the first K are really the best K.")
+    ] = 1
+    range: ScoreRange = None
     chance: Annotated[float | None, Option("SCORE", "What guessing would score.", 0.5)] = None
 
     @model_validator(mode="after")
-    def _zero_is_an_error(self) -> Self:
+    def _agree_with_each_other(self) -> Self:
         for policy in ("missing", "ties"):
             if self.lower_is_better and getattr(self, policy) == "zero":
                 raise ValueError(
                     f"--{policy} zero cannot go with --lower-is-better, because a zero would "
                     f"then be the best score. Drop --{policy} zero."
                 )
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("--range takes the lowest possible score, then the highest.")
         return self
 
     @property

@@ -108,16 +108,16 @@ def make_board(
     verdicts: Verdicts, settings: Settings, make_measure: MakeMeasure = MeanScore
 ) -> Board:
     screened = screen(verdicts, settings)
+    measure = make_measure(verdicts, screened, settings)
     copies = 1
     if screened.clusters is not None:
-        copies = count_copies(screened.scores, screened.subset, screened.clusters)
+        copies = count_copies(measure.answers, screened.subset, screened.clusters)
     design = make_design(
         screened.subset,
         subset_weights=screened.subset_weights,
         cluster=screened.clusters,
         copies=copies,
     )
-    measure = make_measure(verdicts, screened, settings)
     ranks = rank_scores(measure.overall(design) * (-1 if settings.lower_is_better else 1))
     order = np.argsort(ranks, kind="stable")
     return Board(

@@ -47,9 +47,9 @@ def find_cautions(
         yield Caution(kind="dropped", value=share)
     if constant := [standing.judge for standing in standings if standing.low is None]:
         yield Caution(kind="constant", names=constant)
-    twins = defaultdict(list)
-    for name, scores in zip(board.judges, board.scores, strict=True):
-        twins[hashlib.sha256(scores.tobytes()).digest()].append(name)
+    twins, answers = defaultdict(list), board.measure.answers
+    for name, row in zip(board.judges, board.order, strict=True):
+        twins[hashlib.sha256(answers[row].tobytes()).digest()].append(name)
     yield from (Caution(kind="identical", names=names) for names in twins.values() if names[1:])
 
 

@@ -53,6 +53,11 @@ class Measure(ABC):
         """The values of `--test` that give this measure different p-values."""
         return ()
 
+    @property
+    def answers(self) -> Floats:
+        """(judges, examples): equal wherever two judges did the same."""
+        return self.screened.scores
+
     @abstractmethod
     def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
         """Each judge's score, with a weight for each example. The weights sum to one."""

@@ -54,6 +54,9 @@ def _featured_pair(board: Board) -> tuple[int, int] | None:
 
 def _describe(board: Board) -> Data:
     verdicts, design, chance = board.verdicts, board.design, board.settings.chance
+    scores = board.screened.scores
+    if chance is None and board.measure.is_mean:
+        chance = rewardbench.chance(verdicts.subsets)
     return Data.model_validate(
         {
             "noun": verdicts.noun,
@@ -64,10 +67,11 @@ def _describe(board: Board) -> Data:
             "clustering": verdicts.clustering if design.clustered else "none",
             "most_repeats": verdicts.most_repeats,
             "are_verdicts": verdicts.are_verdicts,
-            "are_fractions": bool(board.scores.min() >= 0 and board.scores.max() <= 1),
+            "are_fractions": bool(scores.min() >= 0 and scores.max() <= 1),
             "is_mean": board.measure.is_mean,
             "has_ties": board.has_ties,
             "rewardbench": rewardbench.version(verdicts.subsets),
-            "chance": rewardbench.chance(verdicts.subsets) if chance is None else chance,
+            "chance": chance,
+            "score_name": verdicts.score_name,
         }
     )

@@ -86,7 +86,8 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
         threshold,
         verdicts=board.measure.counts_verdicts,
     )
-    differing = np.bincount(board.screened.subset, board.scores[a] != board.scores[b])
+    answers = board.measure.answers[board.order[[a, b]]]
+    differing = np.bincount(board.screened.subset, answers[0] != answers[1])
     by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
     return Featured(
         overall=overall,
