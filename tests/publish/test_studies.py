@@ -194,8 +194,8 @@ def test_the_site_builds_from_a_bare_checkout_with_sound_links(cli, tmp_path):
         assert "Generative judges was not built. Could not fetch" in front.text
 
     listed = re.findall(r"<loc>(.*?)</loc>", (site / "sitemap.xml").read_text())
-    pages = list(site.rglob("index.html"))
-    assert len(listed) == len(pages) == 6
+    pages = list(site.rglob("*.html"))
+    assert len(listed) == len(pages) == len(list(ROOT.glob("studies/*/study.toml"))) + 2
     for page in pages:
         elements = [attributes for _, attributes in Document(page).elements]
         anchors = {found.get("id") for found in elements}

@@ -9,6 +9,8 @@ from truescore.core.errors import DownloadError, InputError
 from truescore.core.progress import notice
 from truescore.core.results import Results, ResultsOfData
 from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.publish.differences import differences
+from truescore.publish.fingerprint import fingerprint
 from truescore.publish.saved_results import load_results
 from truescore.publish.study import Study
 from truescore.version import __version__
@@ -23,11 +25,14 @@ class Outcome:
     results: Results | None
     computed: bool = False
     failure: str | None = None  # why the data could not be had
+    previous: Results | None = None  # what computed results take the place of
 
 
 def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -> Outcome:
-    """`published` is the study's results in the old site: a last resort if a download fails."""
-    saved = _saved(study) if study.outline.save_results else None
+    """`published` is the study's results in the old site, which stand in for saved ones."""
+    keeps = study.outline.save_results and study.saved.exists()
+    stored = load_results(study.saved) if keeps else None
+    saved = _if_it_matches(study, stored)
     copy = local_copy(study, data)
     at_hand = study.outline.source and not any(map(is_remote, study.outline.source))
     if saved and not refresh and not copy and not at_hand:
@@ -35,7 +40,9 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
     try:
         results = compute(study, copy, reusable=None if refresh else saved)
     except DownloadError as error:
-        return Outcome(saved or _last_published(study, published), failure=str(error))
+        fallback = saved or _last_published(published)
+        matching = fallback and not differences_from_study(study, fallback)
+        return Outcome(fallback if matching else None, failure=str(error))
     except DataAbsentError as error:
         if saved is None:
             raise
@@ -44,7 +51,17 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
         # Private data is what saved results are for, but a mistyped path looks the same.
         notice(f"{study.name}: the data was not found, so the saved results are unchecked.")
         return Outcome(saved)
-    return Outcome(results, computed=results is not saved)
+    if results is saved:
+        return Outcome(saved)
+    previous = stored or _last_published(published)
+    if previous and not any(differences(previous, results)):
+        results = previous  # the same but for float noise, so no file need change
+    return Outcome(results, computed=True, previous=previous)
+
+
+def is_stale(study: Study, results: Results) -> bool:
+    """Whether other code than today's decided these numbers."""
+    return results.code != fingerprint(study.kind.compute)
 
 
 def local_copy(study: Study, data: Path | None) -> list[Path] | None:
@@ -58,18 +75,18 @@ def local_copy(study: Study, data: Path | None) -> list[Path] | None:
 
 def compute(study: Study, copy: Sequence[Path] | None, reusable: Results | None = None) -> Results:
     """Read the data, and analyse it unless `reusable` already holds its results."""
-    kind = study.kind
+    kind, code = study.kind, fingerprint(study.kind.compute)
     if kind.read is None:
-        return kind.compute(None, study.options)
+        return kind.compute(None, study.options).model_copy(update={"code": code})
     data = kind.read(copy or _sources(study), study.options)
     read = data.provenance.model_copy(update={"source": _source_names(study)})
     if (
         isinstance(reusable, ResultsOfData)
-        and reusable.software == __version__
+        and (reusable.software, reusable.code) == (__version__, code)
         and reusable.provenance == read
     ):
         return reusable
-    return kind.compute(data, study.options).model_copy(update={"provenance": read})
+    return kind.compute(data, study.options).model_copy(update={"provenance": read, "code": code})
 
 
 def differences_from_study(study: Study, results: Results) -> list[str]:
@@ -84,18 +101,14 @@ def differences_from_study(study: Study, results: Results) -> list[str]:
     return changed
 
 
-def _last_published(study: Study, path: Path) -> Results | None:
+def _last_published(path: Path) -> Results | None:
     with suppress(InputError, OSError):
-        results = load_results(path)
-        return None if differences_from_study(study, results) else results
+        return load_results(path)
     return None
 
 
-def _saved(study: Study) -> Results | None:
-    if not study.saved.exists():
-        return None
-    results = load_results(study.saved)
-    if changed := differences_from_study(study, results):
+def _if_it_matches(study: Study, results: Results | None) -> Results | None:
+    if results and (changed := differences_from_study(study, results)):
         notice(f"{study.name}: the saved results are out of date ({', '.join(changed)} changed).")
         return None
     return results

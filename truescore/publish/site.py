@@ -1,66 +1,55 @@
 """Build every study into one site."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 from truescore.core.cache import write_whole
-from truescore.core.errors import InputError
+from truescore.core.errors import InputError, nearest
 from truescore.core.progress import notice
-from truescore.publish.compute import Outcome, obtain
+from truescore.publish.changes import note_changes, recorded_changes
+from truescore.publish.compute import Outcome, is_stale, obtain
 from truescore.publish.report import document_of, notices_of, unbuilt_document
 from truescore.publish.saved_results import dump_results
+from truescore.publish.site_settings import SiteSettings, load_site_settings
 from truescore.publish.study import Study, find_studies
-from truescore.publish.swap import swap_in
-from truescore.render.presentation import Neighbour, Presentation
+from truescore.publish.swap import recover, swap_in
+from truescore.render.document import Document
+from truescore.render.labels import templates_folder
+from truescore.render.navigation import OVERVIEW
+from truescore.render.overview import overview_files
+from truescore.render.presentation import Credits, Neighbour, Presentation, Site
+from truescore.render.sections import declared_sections
 
 
 def build_site(
     folder: Path, target: Path, *, data: Path | None, refresh: bool, base_url: str | None
 ) -> list[str]:
     """Returns the names of the studies whose data could not be fetched."""
-    if base_url and not base_url.startswith(("http://", "https://")):
-        raise InputError(f"--base-url {base_url}: give the whole address, from https://.")
     if data is not None and not data.is_dir():
         raise InputError(f"--data {data}: no such folder.")
+    recover(target)
     studies = find_studies(folder)
+    settings = load_site_settings(folder, studies, base_url)
     if any(target.resolve() in (s.folder.resolve(), s.folder.resolve().parent) for s in studies):
         raise InputError(f"{target}: this folder holds the studies. Give -o another.")
-    outcomes = [_results_of(study, data, refresh, target) for study in studies]
-    site = tuple(
-        Neighbour(
-            study.name,
-            study.credits.short_title or study.credits.title or study.name,
-            None if outcome.results else outcome.failure,
-        )
-        for study, outcome in zip(studies, outcomes, strict=True)
-    )
+    built = [(study, _results_of(study, data, refresh, target)) for study in studies]
+    site = settings.site([_neighbour(*each) for each in built])
+    documents = [_document(study, outcome, settings, site) for study, outcome in built]
 
-    front = next((at for at, outcome in enumerate(outcomes) if outcome.results), 0)
-    files: dict[str, bytes] = {}
-    for at, (study, outcome) in enumerate(zip(studies, outcomes, strict=True)):
-        source = str(study.folder / "article.md")
-        presentation = Presentation(
-            study.credits,
-            study.prose,
-            source,
-            study.name,
-            site,
-            base_url,
-            study.outline.save_results,
-        )
-        document = (
-            document_of(outcome.results, presentation)
-            if outcome.results
-            else unbuilt_document(study.kind, presentation)
-        )
-        files |= {f"{study.name}/{name}": content for name, content in document.files().items()}
-        if at == front:
-            files["index.html"] = document.front_page()
-    if base_url:
-        files["sitemap.xml"] = _sitemap(base_url, [study.name for study in studies])
+    files = {
+        f"{study.name}/{name}": content
+        for study, document in zip(studies, documents, strict=True)
+        for name, content in document.files().items()
+    }
+    _check_left_out(settings, studies, documents)
+    files["index.html"] = next((d for d in documents if d.results), documents[0]).front_page()
+    files |= overview_files(documents, site, settings.credits(Credits()), settings.keys.description)
+    if site.base_url:
+        files["sitemap.xml"] = _sitemap(site.base_url, [study.name for study in studies])
     swap_in(files, target)
-    return [study.name for study, outcome in zip(studies, outcomes, strict=True) if outcome.failure]
+    return [study.name for study, outcome in built if outcome.failure]
 
 
 def _results_of(study: Study, data: Path | None, refresh: bool, target: Path) -> Outcome:
@@ -76,18 +65,64 @@ def _results_of(study: Study, data: Path | None, refresh: bool, target: Path) ->
         notice(f"{study.name}: not built; its page says why.")
     elif not outcome.computed:
         notice(f"{study.name}: using the saved results.")
+        if is_stale(study, outcome.results):
+            mend = "with the data at hand" if study.kind.read else "to simulate again"
+            notice(
+                "  They are stale: another version of the analysis code computed them, and the "
+                f"page says so. Build with --refresh {mend}."
+            )
     else:
         notice(f"{study.name}: computed.")
         for line in notices_of(outcome.results):
             notice(f"  {line}")
+        if changes := note_changes(study, outcome.previous, outcome.results):
+            notice("\n  ".join([f"{study.name}: new data replaces the earlier results.", *changes]))
         if study.outline.save_results:
             write_whole(study.saved, dump_results(outcome.results))
     return outcome
 
 
+def _neighbour(study: Study, outcome: Outcome) -> Neighbour:
+    title = study.credits.short_title or study.credits.title or study.name
+    return Neighbour(study.name, title, None if outcome.results else outcome.failure)
+
+
+def _document(study: Study, outcome: Outcome, settings: SiteSettings, site: Site) -> Document:
+    results = outcome.results
+    presentation = Presentation(
+        credits=settings.credits(study.credits),
+        prose=study.prose,
+        prose_source=str(study.folder / "article.md"),
+        study=study.name,
+        site=site,
+        saved=study.outline.save_results,
+        stale=results is not None and is_stale(study, results),
+        changes=recorded_changes(study, results) if study.outline.show_changes else (),
+        leave_out=frozenset((*settings.keys.leave_out, *study.outline.leave_out)),
+    )
+    if results is None:
+        return unbuilt_document(study.kind, presentation)
+    return document_of(results, presentation)
+
+
+def _check_left_out(
+    settings: SiteSettings, studies: Sequence[Study], documents: Sequence[Document]
+) -> None:
+    """A section that today's data does not call for may be named, but a misspelt one may not."""
+    asked = [(settings.file, name) for name in settings.keys.leave_out]
+    asked += [(s.folder / "study.toml", name) for s in studies for name in s.outline.leave_out]
+    known = {name for document in documents for name in document.page.left_out}
+    for file, name in asked:
+        if name not in known:
+            known |= declared_sections([templates_folder()])
+            known |= {anchor for document in documents for anchor, _ in document.page.sections}
+        if name not in known:
+            raise InputError(f"{file}: leave_out names no section {name!r}. {nearest(name, known)}")
+
+
 def _sitemap(base_url: str, names: list[str]) -> bytes:
-    base = escape(base_url.rstrip("/"))
-    pages = [f"{base}/", *(f"{base}/{quote(name)}/" for name in names)]
+    base = escape(base_url)
+    pages = [f"{base}/", f"{base}/{OVERVIEW}", *(f"{base}/{quote(name)}/" for name in names)]
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'

@@ -1,6 +1,5 @@
 """A study's folder: `study.toml`, an optional `article.md`, and its saved `results.json`."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from truescore.core.errors import InputError
 from truescore.core.options import Chosen, Option, Options, pick, refuse_unknown
 from truescore.kinds import DEFAULT_KIND, Kind, kind_named
+from truescore.publish.settings_file import Sections, read_keys, read_text
 from truescore.render.presentation import Credits
 from truescore.render.published_figures import Published, PublishedScore, PublishedSubset
 
@@ -20,6 +20,8 @@ class Outline(Options):
     format_version: int = STUDY_FORMAT
     kind: str = DEFAULT_KIND
     order: Annotated[float, Option("N", "The lowest is the site's front page.")] = 100
+    show_changes: Annotated[bool, Option("", "Show on the page what new data changed.")] = False
+    leave_out: Sections = ()
     source: tuple[str, ...] = ()
     local: tuple[str, ...] = ()
     save_results: bool = True
@@ -59,15 +61,7 @@ def find_studies(path: Path) -> list[Study]:
 def load_study(folder: Path) -> Study:
     file = folder / "study.toml"
     where = f"{file}: "
-    try:
-        keys = {key.replace("-", "_"): value for key, value in tomllib.loads(_text(file)).items()}
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{where}not valid TOML. {error}.") from None
-    if keys.get("format_version", STUDY_FORMAT) != STUDY_FORMAT:
-        raise InputError(
-            f"{where}format_version is {keys['format_version']!r}, and this truescore reads "
-            f"{STUDY_FORMAT}. Upgrade truescore."
-        )
+    keys = read_keys(file, STUDY_FORMAT)
     outline = pick(Outline, keys, where)
     try:
         kind = kind_named(outline.kind)
@@ -84,7 +78,7 @@ def load_study(folder: Path) -> Study:
         credits=pick(Credits, keys, where),
         kind=kind,
         options=Chosen(tuple(pick(group, keys, where, folder) for group in kind.options)),
-        prose=_text(article) if article.exists() else "",
+        prose=read_text(article) if article.exists() else "",
     )
 
 
@@ -97,10 +91,3 @@ def _check_published(table: object, where: str) -> None:
         for row in table[key] if isinstance(table.get(key), list) else ():
             if isinstance(row, dict):
                 refuse_unknown(row, model, where=f"{where}in published.{key}, ")
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{file}: not UTF-8 text. Save it as UTF-8.") from None

@@ -3,7 +3,14 @@
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    pass_context,
+)
 from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.runtime import Context
 from markupsafe import Markup
@@ -44,13 +51,19 @@ def say(context: Context, finding: Finding) -> Markup:
 
 @cache
 def template_environment(folders: tuple[Path, ...] = ()) -> Environment:
-    """Templates in `folders` take the place of truescore's own of the same name."""
+    """Templates in `folders` take the place of truescore's own of the same name.
+
+    They can still extend or include the original, as "truescore/NAME".
+    """
+    originals = PrefixLoader({"truescore": FileSystemLoader(templates_folder())})
     environment = Environment(
-        loader=FileSystemLoader([*folders, templates_folder()]),
+        loader=ChoiceLoader(
+            [FileSystemLoader([*folders, templates_folder()], "utf-8-sig"), originals]
+        ),
         autoescape=True,
         undefined=StrictUndefined,
         keep_trailing_newline=True,
-        auto_reload=False,
+        auto_reload=bool(folders),
         bytecode_cache=_CompiledTemplates(),
     )
     environment.policies["json.dumps_kwargs"] = {

@@ -1,10 +1,24 @@
 """What an author adds to the results, and where the page stands in its site."""
 
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
+
+from pydantic import AfterValidator
 
 from truescore.core.options import Option, Options
 from truescore.render.published_figures import Published
+
+
+def _checked_address(address: str) -> str:
+    if not re.fullmatch(r"https?://[^/\s]+\S*", address):
+        raise ValueError(f"{address!r} is no web address. Give the whole of it, from https://.")
+    return quote(address, safe="%/:?#[]@!$&'()*+,;=~")
+
+
+WebAddress = Annotated[str, AfterValidator(_checked_address)]
 
 
 class Credits(Options):
@@ -14,6 +28,9 @@ class Credits(Options):
         str | None, Option("TEXT", "The article's title.", "A title that states the finding")
     ] = None
     short_title: Annotated[str | None, Option("TEXT", "For the navigation.", "Short title")] = None
+    question: Annotated[
+        str | None, Option("TEXT", "For the overview.", "What does this study ask?")
+    ] = None
     noun: Annotated[
         str | None, Option("WORD", "What the page calls a judge, such as 'model'.", "model")
     ] = None
@@ -31,6 +48,7 @@ class Credits(Options):
         tuple[str, ...], Option("NAME", "For the byline and the citation.", ["Your name"])
     ] = ()
     year: int | None = None
+    repository: WebAddress | None = None
     pdf: Annotated[bool, Option("", "Also write each figure as PDF.")] = False
     published: Published | None = None
 
@@ -43,11 +61,24 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
+class Site:
+    """What all the pages of a site share. A lone report has the defaults."""
+
+    name: str = "truescore / methods"
+    base_url: str | None = None
+    stylesheet: str = ""
+    templates: Path | None = None  # searched before truescore's own
+    studies: tuple[Neighbour, ...] = ()
+
+
+@dataclass(frozen=True)
 class Presentation:
     credits: Credits = field(default_factory=Credits)
     prose: str = ""
     prose_source: str = "article.md"
     study: str | None = None
-    site: tuple[Neighbour, ...] = ()
-    base_url: str | None = None
+    site: Site = Site()
     saved: bool = False  # the study keeps results, so `verify` has something to check
+    stale: bool = False  # other code than today's computed them
+    changes: tuple[str, ...] = ()  # that the latest data brought, if the page is to show them
+    leave_out: frozenset[str] = frozenset()  # sections, by their anchors

@@ -18,10 +18,10 @@ _FONT = re.compile(r"font-family: '?DejaVu Sans'?")
 
 
 class FigureFiles:
-    def __init__(self, drawings: Mapping[str, Drawing], stored: bytes) -> None:
-        """`stored` is the results' JSON, which with the drawing code decides every figure."""
+    def __init__(self, drawings: Mapping[str, Drawing], inputs: bytes) -> None:
+        """`inputs` is all that decides the figures, beside the code that draws them."""
         self._drawings = drawings
-        self._key = hashlib.sha256(stored).hexdigest()
+        self._key = hashlib.sha256(inputs).hexdigest()
 
     def svg(self, name: str, *, narrow: bool = False) -> str:
         drawn = cached(f"{self._key} {name} {narrow}", lambda: self._draw(name, "svg", narrow)[0])
@@ -40,13 +40,13 @@ class FigureFiles:
         return export(lambda: self._drawings[name](NARROW if narrow else WIDE), format)
 
 
-def social_card(title: str, finding: str) -> bytes:
+def social_card(title: str, finding: str, site: str) -> bytes:
     def draw() -> bytes:
         from truescore.render.figures.card import card
 
-        return export(lambda: card(title, finding), "png")[0]
+        return export(lambda: card(title, finding, site), "png")[0]
 
-    return cached(f"card {title} {finding}", draw)
+    return cached(f"card {(title, finding, site)}", draw)
 
 
 def standalone(svg: str, description: str) -> str:

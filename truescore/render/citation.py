@@ -1,0 +1,31 @@
+"""How to cite a page. It holds only what the author gave, and nothing in its place."""
+
+import re
+from dataclasses import dataclass
+
+from truescore.core.results import Results, ResultsOfData
+from truescore.render.presentation import Presentation
+from truescore.render.tables.formats import latex_text
+
+
+@dataclass(frozen=True)
+class Citation:
+    key: str
+    bibtex_authors: str
+    digest: str
+
+
+def citation_of(results: Results, shown: Presentation) -> Citation:
+    digest = results.provenance.digest[:12] if isinstance(results, ResultsOfData) else ""
+    words = re.findall(r"[a-z0-9]+", shown.site.name.partition(" / ")[0].lower())
+    return Citation(
+        key="-".join([*words[:3], digest or results.kind]),
+        bibtex_authors=" and ".join(map(_bibtex_name, shown.credits.authors)),
+        digest=digest,
+    )
+
+
+def _bibtex_name(name: str) -> str:
+    """BibTeX would split an organisation's name at "and", and stops at a third comma."""
+    whole = " and " in name.lower() or name.count(",") > 1
+    return f"{{{latex_text(name)}}}" if whole else latex_text(name)
