@@ -118,9 +118,10 @@ class _Search:
     def _visit(self, module: _Module, node: ast.AST) -> None:
         match node:
             case _ if is_mere_wording(node):
-                return None
+                return
             case ast.Subscript(ast.Name("Annotated"), ast.Tuple([annotated, *_])):
-                return self._visit(module, annotated)
+                self._visit(module, annotated)
+                return
             case ast.Call(ast.Name("import_module"), [ast.JoinedStr()]):
                 for file in module.file.parent.glob("[!_]*.py"):  # its neighbours, found by name
                     self.follow(f"{module.package}.{file.stem}", None)
@@ -130,7 +131,7 @@ class _Search:
                 if own := [target for target in imported if self._module(target)]:
                     for target in own:
                         self.follow(target, attribute)
-                    return None
+                    return
             case ast.Name(name):
                 self.follow(module.name, name)
         for child in ast.iter_child_nodes(node):
