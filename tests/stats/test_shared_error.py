@@ -152,9 +152,9 @@ def test_each_aggregator_has_its_own_error():
     assert errors[2].mean() == pytest.approx(-0.728, abs=0.006)
 
 
-@pytest.mark.parametrize("shared_error", [0, 0.25])
-def test_covariance_weights(shared_error):
-    weights = shared_error.least_error_weights(np.diag([1.0, 2, 4]) + shared_error)
+@pytest.mark.parametrize("common", [0, 0.25])
+def test_covariance_weights(common):
+    weights = shared_error.least_error_weights(np.diag([1.0, 2, 4]) + common)
     assert weights == pytest.approx(np.array([4, 2, 1]) / 7, abs=1e-4)
 
 

@@ -55,7 +55,7 @@ class Design:
     def contributions(self, scores: Floats) -> Floats:
         """(J, n): each example's weighted deviation, u_i."""
         deviations = scores - self.centres(scores)[:, self.stratum]
-        deviations[np.abs(deviations) <= rounding_noise(scores)] = 0.0
+        deviations[np.abs(deviations) <= rounding_noise(scores)[:, None]] = 0.0
         deviations *= self.weights
         return deviations
 
@@ -64,9 +64,13 @@ class Design:
         return group_sums(values, self.unit) if self.clustered else values
 
 
-def rounding_noise(values: Floats) -> float:
-    """The size below which a difference among these values is arithmetic, not data."""
-    return 1e-13 * max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
+def rounding_noise(values: Floats) -> Floats:
+    """For each row, the size below which a difference is arithmetic, not data.
+
+    Between two rows it is the sum of theirs: a third row's scale has no say.
+    """
+    largest = np.maximum(values.max(axis=-1, initial=0.0), -values.min(axis=-1, initial=0.0))
+    return np.asarray(1e-13 * largest)
 
 
 def group_sums(values: Floats, group: Ints) -> Floats:

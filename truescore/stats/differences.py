@@ -23,15 +23,13 @@ class Differences:
     centred: Floats  # (pairs, columns) u_g, for the bootstrap and the variance
     counts: Floats  # (pairs, columns)
     inflation: Floats  # (columns,)
+    unit_weights: Floats  # (columns,)
 
 
 def pair_differences(scores: Floats, design: Design) -> Iterator[Differences]:
     """All pairs a < b of the rows of (J, n) scores, in batches that bound memory."""
     levels = _few_levels(scores)
-    # Differences that only rounding tells apart are one; a power of two rescales exactly.
-    size = 2.0 ** np.frexp(np.abs(levels).max(initial=1e-300) / 2)[1]
-    gaps, gap_of = np.unique(np.round((levels[:, None] - levels) / size, 13), return_inverse=True)
-    gaps *= size
+    gaps, gap_of = _distinct_gaps(levels)
     alone = np.bincount(design.unit)[design.unit] == 1
     members = (np.flatnonzero(alone & (design.stratum == s)) for s in np.unique(design.stratum))
     groups = [group for group in members if len(group) > len(gaps)] if len(levels) else []
@@ -49,26 +47,28 @@ def pair_differences(scores: Floats, design: Design) -> Iterator[Differences]:
     group_weights = design.weights[firsts][:, None]
     centres = design.centres(scores)[:, design.stratum[firsts]]
     codes = [_level_codes(scores[:, group], levels) for group in groups]
-    inflation = np.concatenate(
-        [np.repeat(design.inflation[design.unit[firsts]], len(gaps)), design.inflation[listed]]
-    )
+    units = np.concatenate([np.repeat(design.unit[firsts], len(gaps)), np.flatnonzero(listed)])
+    inflation, unit_weights = design.inflation[units], design.unit_weights[units]
 
     for left, right, i, j in _tiles(len(scores), len(inflation)):
         a, b = i + left.start, j + right.start
         counts = np.zeros((len(a), len(groups), len(gaps)))
         for index, code in enumerate(codes):
             _tally(counts[:, index], code[left], code[right], i, j, gap_of.reshape(len(levels), -1))
-        deviations = _denoise(gaps - (centres[a] - centres[b])[:, :, None], noise)
+        deviations = gaps - (centres[a] - centres[b])[:, :, None]
+        _denoise(deviations, (noise[a] + noise[b])[:, None, None])
+        pair_noise = (unit_noise[a] + unit_noise[b])[:, None]
         collapsed = np.broadcast_to(group_weights * gaps, counts.shape)
         yield Differences(
             a=a,
             b=b,
-            weighted=_join(collapsed, _denoise(weighted[a] - weighted[b], unit_noise)),
+            weighted=_join(collapsed, _denoise(weighted[a] - weighted[b], pair_noise)),
             centred=_join(
-                group_weights * deviations, _denoise(centred[a] - centred[b], unit_noise)
+                group_weights * deviations, _denoise(centred[a] - centred[b], pair_noise)
             ),
             counts=_join(counts, np.ones((len(a), weighted.shape[1]))),
             inflation=inflation,
+            unit_weights=unit_weights,
         )
 
 
@@ -81,6 +81,13 @@ def _few_levels(scores: Floats) -> Floats:
         if len(levels) > _MOST_LEVELS:
             return np.empty(0)
     return levels
+
+
+def _distinct_gaps(levels: Floats) -> tuple[Floats, Ints]:
+    """The differences between levels, and which each two make. Rounding tells none apart."""
+    noise = rounding_noise(levels[:, None])
+    digits, exponent = np.frexp(_denoise(levels[:, None] - levels, noise[:, None] + noise))
+    return np.unique(np.ldexp(np.round(digits * 2.0**45), exponent - 45), return_inverse=True)
 
 
 def _level_codes(scores: Floats, levels: Floats) -> NDArray[np.uint8]:
@@ -120,7 +127,7 @@ def _tally(
     counts[:, gap_of[0, 0]] += left.shape[1] - counts.sum(axis=1)
 
 
-def _denoise(values: Floats, noise: float) -> Floats:
+def _denoise(values: Floats, noise: Floats) -> Floats:
     values[np.abs(values) <= noise] = 0.0
     return values
 

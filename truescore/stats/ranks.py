@@ -5,9 +5,9 @@ import numpy as np
 from truescore.core.arrays import Bools, Floats, Ints
 
 
-def shared_ranks(merit: Floats, noise: float) -> Ints:
-    """1 + the number of judges with more merit, in any order of judges."""
-    ascending = np.sort(merit)
+def shared_ranks(merit: Floats, noise: Floats) -> Ints:
+    """1 + the number of judges with more merit, in any order of judges, beyond each one's noise."""
+    ascending = np.sort(merit - noise)
     return len(merit) - np.searchsorted(ascending, merit + noise, side="right") + 1
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from truescore.core.arrays import Floats, Ints
 from truescore.kinds.leaderboard.analysis.measure import Measure, Part
 from truescore.kinds.leaderboard.options import Test
-from truescore.stats.design import Design, group_means
+from truescore.stats.design import Design, group_means, make_design, rounding_noise
+from truescore.stats.guard import Guard, plan_guard
 from truescore.stats.intervals import Estimates, estimate_scores
 from truescore.stats.pairs import Comparisons, compare_all
 
@@ -28,6 +29,24 @@ class MeanScore(Measure):
     @property
     def tests(self) -> tuple[str, ...]:
         return get_args(Test)
+
+    @cached_property
+    def noise(self) -> Floats:
+        return rounding_noise(self.screened.scores)
+
+    @cached_property
+    def guard(self) -> Guard:
+        """Planned on the whole table, and kept for every part of it."""
+        screened = self.screened
+        return plan_guard(
+            screened.scores,
+            make_design(
+                screened.subset, subset_weights=screened.subset_weights, cluster=screened.clusters
+            ),
+            verdicts=self.counts_verdicts,
+            test=self.settings.test,
+            score_range=getattr(self.settings, "range", None),
+        )
 
     def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
         return self.screened.scores[np.ix_(judges, examples)] @ weights
@@ -47,6 +66,7 @@ class MeanScore(Measure):
             verdicts=self.counts_verdicts,
             alpha=self.settings.alpha,
             percentile=self.settings.test == "bootstrap",
+            guard=self.guard.among(part.judges),
             advance=advance,
         )
 

@@ -1,0 +1,167 @@
+"""Gaffke's test as the guard against skew: reference values, brute force and simulated truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import split
+
+from truescore.stats.design import make_design
+from truescore.stats.guard import plan_guard
+from truescore.stats.multiplicity import holm
+from truescore.stats.pairs import compare_all
+from truescore.stats.worst_case import tail
+
+DRAWS = 100_000
+
+
+def pooled(scores):
+    return make_design(np.zeros(scores.shape[1], dtype=int))
+
+
+def compare(scores, design=None, verdicts=False, **choices):
+    design = design or pooled(scores)
+    guard = plan_guard(scores, design, verdicts=verdicts, **choices)
+    return compare_all(scores, design, verdicts=verdicts, alpha=0.05, guard=guard)
+
+
+def with_differences(differences):
+    differences = np.array(differences, dtype=float)
+    return np.array([np.maximum(differences, 0), np.maximum(-differences, 0)])
+
+
+@pytest.mark.parametrize(
+    ("differences", "p"),
+    [
+        ([1] * 15 + [-1] * 3, 0.00754),
+        ([0.1] * 20, 0.297),
+        ([0.1] * 100, 0.000145),
+        ([*np.arange(1, 31) / 100, -0.1, -0.2], 0.040),
+    ],
+)
+def test_reference_values(differences, p):
+    scores = with_differences(differences)
+    for ordered in (scores, scores[::-1]):
+        assert compare(ordered).p("worst-case")[0] == pytest.approx(p, rel=0.05)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 0), (1, 0), (4, 0), (5, 5), (6, 5), (49, 78)])
+def test_on_verdicts_it_is_mcnemars_test_and_the_default_is_untouched(wins, losses):
+    scores = split(wins, losses, 400)
+    found = compare(scores, verdicts=True)
+    unguarded = compare_all(scores, pooled(scores), verdicts=True, alpha=0.05)
+    assert found.p_worst_case == pytest.approx(unguarded.p_sign_flip, rel=1e-12)
+    assert found.p("guarded") == unguarded.p("guarded")
+    assert (found.low, found.high) == (unguarded.low, unguarded.high)
+
+
+LAYOUTS = {
+    "pooled": ([40], None),
+    "weighted": ([8, 52], None),
+    "unequal clusters": ([70], np.minimum(np.arange(70) // 2, 27)),
+}
+SCORES = {
+    "skewed": lambda rng, n: rng.lognormal([[0.9], [0]], 1, (2, n)),
+    "fractions": lambda rng, n: rng.beta([[0.6], [0.2]], 1, (2, n)),
+    "ratings": lambda rng, n: 1.0 + rng.binomial(4, [[0.7], [0.55]], (2, n)),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("kind", SCORES)
+def test_the_test_and_its_interval_match_brute_force(kind, layout):
+    sizes, cluster = LAYOUTS[layout]
+    subset, rng = np.repeat(np.arange(len(sizes)), sizes), np.random.default_rng(2)
+    design = make_design(subset, subset_weights=np.ones(len(sizes)), cluster=cluster)
+    found = None
+    while not found or not 0.005 < found.p_worst_case[0] < 0.5 or found.gap[0] < 0:
+        a, b = scores = SCORES[kind](rng, len(subset))
+        found = compare(scores, design, test="worst-case")
+
+    least, most = (-1, 1) if kind == "fractions" else (a.min() - b.max(), a.max() - b.min())
+    draws = rng.exponential(size=(DRAWS, design.units))
+    unseen = rng.exponential(size=DRAWS) / design.units
+    seen = draws @ np.bincount(design.unit, design.weights * (a - b))
+    weight = draws @ design.unit_weights + unseen
+    lower, upper = (seen + least * unseen) / weight, (seen + most * unseen) / weight
+    assert found.p_worst_case[0] == pytest.approx(2 * np.mean(lower <= 0), rel=0.1)
+
+    plain = compare_all(scores, design, verdicts=False, alpha=0.05)
+    ends = min(np.quantile(lower, 0.025), *plain.low), max(np.quantile(upper, 0.975), *plain.high)
+    assert (*found.low, *found.high) == pytest.approx(ends, abs=0.01 * (ends[1] - ends[0]))
+
+
+@pytest.mark.parametrize("losses", [0, 10, 19, 20, 35])
+def test_the_one_sided_tail_holds_for_a_sum_of_either_sign(losses):
+    # Ten differences of 2 against some of -1: a ratio of two gamma variables.
+    found = tail(np.array([[2.0, -1.0]]), np.array([[10.0, losses]]), np.ones(1))
+    assert found[0] == pytest.approx(stats.beta.cdf(1 / 3, 10, losses + 1), rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_interval_is_never_surer_than_the_test(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([2, 3, 10, 60]))
+    scores = np.vstack([draw(rng, n) for draw in SCORES.values()] + [np.ones(n), np.zeros(n)])
+    found = compare(np.vstack([scores, scores[0]]), test="worst-case")
+    assert np.all((found.p_worst_case >= 0) & (found.p_worst_case <= 1))
+    assert not np.any(((found.low > 0) | (found.high < 0)) & (found.p_worst_case > 0.05))
+    assert np.all((found.low <= found.gap) & (found.gap <= found.high), where=found.se > 0)
+
+
+def test_the_limits_are_declared_or_those_of_fractions_or_a_guess():
+    scores = np.array([[0.2, 0.4, 0.9], [0.1, 0.3, 0.5], [2.0, 3.0, 7.0]])
+    a, b = np.triu_indices(3, 1)
+    guessed = plan_guard(scores, pooled(scores), verdicts=False)
+    assert (guessed.source, guessed.among([1, 0]).source) == ("guessed", "fractions")
+    assert np.allclose(guessed.limits(a, b), [[-1, -6.8, -6.9], [1, -1.1, -1.5]])
+    declared = plan_guard(scores, pooled(scores), verdicts=False, score_range=(0, 10))
+    assert declared.source == "declared"
+    assert np.allclose(declared.limits(a, b), [[-10] * 3, [10] * 3])
+
+
+def test_symmetric_scores_are_guarded_only_on_request():
+    scores = np.random.default_rng(0).normal([[0.5], [0]], 1, (2, 80))
+    default, asked = compare(scores), compare(scores, test="worst-case")
+    assert default.p("guarded") < default.p("worst-case") == asked.p("worst-case")
+    assert asked.low < default.low < default.high < asked.high
+
+
+def false_findings(draw, trials):
+    """The share of trials with any finding, without the guard and with it."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(trials):
+        each = compare(draw(rng), test="sign-flip")  # no intervals are needed
+        tests = np.maximum(each.p_bootstrap, each.p_sign_flip), each.p("guarded")
+        found.append([holm(p).min() <= 0.05 for p in tests])
+    return np.mean(found, axis=0)
+
+
+def test_lognormal_against_steady_scores_holds_its_error():
+    def draw(rng):
+        return np.array([rng.normal(np.exp(0.5), 0.3, 50), rng.lognormal(size=50)])
+
+    unguarded, guarded = false_findings(draw, 600)
+    assert guarded <= 0.05 + np.sqrt(0.05 * 0.95 / 600) < unguarded
+
+
+@pytest.fixture
+def alpacaeval(shared):
+    table = pd.read_csv(shared / "alpacaeval/scores.csv.gz")
+    return table.pivot(index="judge", columns="example", values="score").dropna(axis=1).to_numpy()
+
+
+def test_alpacaeval_systems_rescaled_to_equal_means_hold_the_error(alpacaeval):
+    def draw(rng):
+        systems = rng.choice(alpacaeval, 5, replace=False)
+        means = systems.mean(axis=1, keepdims=True)
+        return rng.choice(systems * means.min() / means, 50, axis=1)
+
+    unguarded, guarded = false_findings(draw, 100)
+    assert guarded <= 0.05 < unguarded
+
+
+def test_the_guard_costs_alpacaeval_few_findings(alpacaeval):
+    found = compare(alpacaeval)
+    assert (holm(np.maximum(found.p_bootstrap, found.p_sign_flip)) <= 0.05).sum() == 1058
+    assert (holm(found.p("guarded")) <= 0.05).sum() == pytest.approx(1031, abs=8)

@@ -1,0 +1,139 @@
+"""Gaffke's test and interval for a gap, which allow for one unit worse than any seen.
+
+With independent standard exponentials E, the one-sided p-value is P(sum E_g d_g - E_0 B <= 0),
+where B is the worst difference that one more unit could have (Gaffke 2005; Learned-Miller and
+Thomas 2019). `values` and `counts` are (pairs, columns), as in `tails`.
+"""
+
+import numpy as np
+from scipy.special import bdtr, ndtr, ndtri
+
+from truescore.core.arrays import Floats
+
+_AT_THE_MEAN = 1e-3
+_MOST_STEPS = 200
+_NO_ROOM = 1e-9  # values this close, relative to their size, are equal
+
+
+def worst_case_p(values: Floats, counts: Floats, least: Floats, most: Floats) -> Floats:
+    """Two-sided. One more unit's weighted difference could lie from `least` to `most`."""
+    total = np.einsum("pk,pk->p", values, counts)
+    smaller = tail(values * np.sign(total)[:, None], counts, np.where(total > 0, -least, most))
+    return np.minimum(1.0, 2 * smaller)
+
+
+def tail(values: Floats, counts: Floats, bound: Floats) -> Floats:
+    """P(sum E_g values_g - E_0 bound <= 0): the one-sided p-value of a positive mean."""
+    values, counts = _with_unseen(np.where(counts > 0, values, 0.0), counts, -bound)
+    wins, losses = (np.einsum("pk,pk->p", counts, side) for side in (values > 0, values < 0))
+    p = np.where(losses == 0, wins == 0, 1.0)
+    mixed = (wins > 0) & (losses > 0)
+
+    # Where every difference is as large as the worst, the test is McNemar's.
+    squares = np.einsum("pk,pk,pk->p", counts, values, values)
+    closed = mixed & ((wins + losses) * np.abs(values).max(axis=1) ** 2 < (1 + 1e-10) * squares)
+    p[closed] = bdtr(losses[closed] - 1, (wins + losses - 1)[closed].astype(np.intp), 0.5)
+
+    if len(rows := np.flatnonzero(mixed & ~closed)):
+        p[rows] = ndtr(-_normal_score(values[rows], counts[rows], np.zeros(len(rows)))[0])
+    return p
+
+
+def worst_case_interval(
+    values: Floats, counts: Floats, weights: Floats, least: Floats, most: Floats, alpha: float
+) -> tuple[Floats, Floats]:
+    """The gaps that the test would not reject; NaN where nothing can vary.
+
+    `weights` holds the weight of a unit in each column.
+    """
+    weights = np.append(weights, 1 / counts[0].sum())
+    values, counts = _with_unseen(
+        np.vstack([values, -values]), np.vstack([counts, counts]), np.concatenate([least, -most])
+    )
+    low, high = _lower_end(values, counts, weights, -ndtri(alpha / 2)).reshape(2, -1)
+    varies = -high - low > _NO_ROOM * np.abs(low)
+    return np.where(varies, low, np.nan), np.where(varies, -high, np.nan)
+
+
+def _with_unseen(values: Floats, counts: Floats, unseen: Floats) -> tuple[Floats, Floats]:
+    return np.column_stack([values, unseen]), np.column_stack([counts, np.ones(len(counts))])
+
+
+def _lower_end(values: Floats, counts: Floats, weights: Floats, z: float) -> Floats:
+    """The gap at which the normal score is z, by Newton's method inside a bracket."""
+    used = counts > 0
+    gaps = values / weights
+    floor = gaps.min(axis=1, where=used, initial=np.inf)
+    ceiling = gaps.max(axis=1, where=used, initial=-np.inf)
+    ends = floor.copy()
+    rows = np.flatnonzero(ceiling - floor > _NO_ROOM * np.abs(floor))
+    values, counts, floor, ceiling = (part[rows] for part in (values, counts, floor, ceiling))
+    weights = np.where(used[rows], weights, 0.0)
+    values *= used[rows]
+
+    whole = np.einsum("pk,pk->p", counts, weights)
+    centre = np.einsum("pk,pk->p", counts, values) / whole
+    shifted = values - centre[:, None] * weights
+    spread = np.sqrt(np.einsum("pk,pk,pk->p", counts, shifted, shifted))
+    gap = np.maximum(centre - z * spread / whole, floor + (centre - floor) / 4)
+    tilt = np.zeros(len(rows))
+    for _ in range(_MOST_STEPS):
+        if not len(rows):
+            break
+        shifted = values - gap[:, None] * weights
+        score, tilt, root = _normal_score(shifted, counts, tilt)
+        pull = np.einsum("pk,pk->p", counts, weights / (1 + tilt[:, None] * shifted))
+        floor, ceiling = np.where(score > z, gap, floor), np.where(score > z, ceiling, gap)
+        newton = gap + (score - z) * root / (np.where(tilt == 0, 1.0, tilt) * pull)
+        gap = np.where((newton >= floor) & (newton <= ceiling), newton, (floor + ceiling) / 2)
+        ends[rows] = gap
+        open_ = (np.abs(score - z) > 1e-3) & (ceiling - floor > 1e-7 * spread)
+        if not open_.all():
+            rows, values, counts, weights = (a[open_] for a in (rows, values, counts, weights))
+            gap, tilt, floor, ceiling, spread = (
+                a[open_] for a in (gap, tilt, floor, ceiling, spread)
+            )
+    return ends
+
+
+def _normal_score(values: Floats, counts: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
+    """The z with P(sum E_g values_g <= 0) = P(Z > z), the saddlepoint, and z's leading term.
+
+    Each row must hold both signs. K(t) = -sum log(1 + t values_g).
+    """
+    tilt, curvature = _saddlepoint(values, counts, start)
+    exponent = np.einsum("pk,pk->p", counts, np.log1p(tilt[:, None] * values))
+    root = np.sign(tilt) * np.sqrt(2 * np.maximum(exponent, 0.0))
+    near = np.abs(root) < _AT_THE_MEAN
+    safe = np.where(near, 1.0, root)
+    score = root + np.log(np.where(near, 1.0, tilt * np.sqrt(curvature) / safe)) / safe
+    if near.any():
+        standard = values[near] / np.sqrt(curvature[near])[:, None]
+        score[near] -= np.einsum("pk,pk->p", counts[near], standard**3) / 3
+    return score, tilt, root
+
+
+def _saddlepoint(values: Floats, counts: Floats, start: Floats) -> tuple[Floats, Floats]:
+    """The root of K', and K'' there. K has a pole on each side; solved rows drop out."""
+    solved = np.empty((2, len(values)))
+    rows = np.arange(len(values))
+    left, right = -1 / values.max(axis=1), -1 / values.min(axis=1)
+    low, high = left, right
+    t = np.where((start > left) & (start < right), start, 0.0)
+    for _ in range(_MOST_STEPS):
+        ratios = values / (1 + t[:, None] * values)
+        weighted = counts * ratios
+        slope, curvature = weighted.sum(axis=1), np.einsum("pk,pk->p", weighted, ratios)
+        solved[:, rows] = t, curvature
+        open_ = slope * slope > 1e-14 * curvature
+        if not open_.any():
+            break
+        low, high = np.where(slope > 0, t, low), np.where(slope > 0, high, t)
+        # Newton's step, with the pole that lies ahead divided out so that it is never crossed.
+        ahead = np.where(slope > 0, right, left) - t
+        newton = t + slope / (curvature + slope / ahead)
+        t = np.where((newton > low) & (newton < high), newton, (low + high) / 2)
+        if not open_.all():
+            rows, values, counts = rows[open_], values[open_], counts[open_]
+            t, low, high, left, right = (a[open_] for a in (t, low, high, left, right))
+    return solved[0], solved[1]
