@@ -9,7 +9,6 @@ from typing import TypeVar, cast
 from truescore.core.errors import InputError
 from truescore.core.options import Options, choose, declarations, pick
 from truescore.core.results import Results
-from truescore.inputs.options import Reading
 from truescore.inputs.sources import Source
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.verdicts import Verdicts
@@ -17,6 +16,7 @@ from truescore.kinds.ensemble.kind import KIND as ENSEMBLE
 from truescore.kinds.ensemble.results import EnsembleResults
 from truescore.kinds.leaderboard.kind import KIND as LEADERBOARD
 from truescore.kinds.leaderboard.kind import read_scores
+from truescore.kinds.leaderboard.options import LeaderboardReading
 from truescore.kinds.leaderboard.results import LeaderboardResults
 
 Call = TypeVar("Call", bound=Callable[..., object])
@@ -41,12 +41,13 @@ def _documents(*groups: type[Options]) -> Callable[[Call], Call]:
     return extend
 
 
-@_documents(Reading)
+@_documents(LeaderboardReading)
 def read(*data: Source | Sequence[Source], **options: object) -> Verdicts:
     """Read result files into scores that are aligned by example.
 
     Args:
-        data: Paths of files or folders, `hf://datasets/...` addresses, or DataFrames.
+        data: Paths of files or folders, `hf://datasets/...` addresses, or DataFrames; or a
+            dictionary from a system's name to its DataFrame, Series or path.
 
     Returns:
         The `judges`, `subsets` and `examples`, the judges-by-examples array `scores` with NaN
@@ -56,7 +57,7 @@ def read(*data: Source | Sequence[Source], **options: object) -> Verdicts:
         InputError: The data cannot be read, or could be read in two ways.
     """
     sources = [source for part in data for source in _sources(part)]
-    return read_scores(sources, choose([Reading], options))
+    return read_scores(sources, choose([LeaderboardReading], options))
 
 
 @_documents(*LEADERBOARD.options)
@@ -79,7 +80,9 @@ def analyse(data: Verdicts | Source | Sequence[Source], **options: object) -> Le
     if not isinstance(data, Verdicts):
         return cast(LeaderboardResults, LEADERBOARD.run(_sources(data), options))
     chosen = choose(LEADERBOARD.options, options)
-    reading = {key: value for key, value in options.items() if key in Reading.model_fields}
+    reading = {
+        key: value for key, value in options.items() if key in LeaderboardReading.model_fields
+    }
     return cast(LeaderboardResults, LEADERBOARD.compute(_reclustered(data, reading), chosen))
 
 
