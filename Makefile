@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 DATA_FLAG = $(if $(DATA),--data "$(DATA)")
 
-.PHONY: site test bench lock
+.PHONY: site test bench lock lowest
 
 site: $(VENV)/.installed
 	$(BIN)/python build_report.py $(DATA_FLAG) $(if $(BASE_URL),--base-url "$(BASE_URL)")
@@ -29,6 +29,14 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	@touch $@ $(VENV)/.installed
+
+# Try the lowest versions that pyproject.toml allows. TESTS narrows the run.
+LOWEST := $(VENV)/lowest
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python .ci/lowest.py > $(LOWEST)/pins.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[dev]"
+	OPENBLAS_NUM_THREADS=1 $(LOWEST)/bin/pytest $(or $(TESTS),-n auto --maxprocesses 4)
 
 # Pin the newest versions that work together, from a clean environment.
 lock:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from support import EXAMPLE, ROOT, Document, tree
+from support import ROOT, Document, tree
 
 from truescore import InputError
 from truescore.kinds.leaderboard.options import Settings
@@ -19,14 +19,6 @@ from truescore.render.prose import parse_prose, to_html
 STUDY, PROSE, SAVED = (
     Path("studies/mine", n) for n in ("study.toml", "article.md", "results.json")
 )
-
-
-@pytest.fixture
-def project(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("data.csv").write_text("".join(EXAMPLE.read_text().splitlines(True)[:100]))
-    assert cli("init", "data.csv", "-o", "studies/mine", "--test", "sign-flip").status == 0
-    return cli
 
 
 def edit(path, old, new):

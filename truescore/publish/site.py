@@ -66,7 +66,7 @@ def _results_of(study: Study, data: Path | None, refresh: bool, target: Path) ->
     elif not outcome.computed:
         notice(f"{study.name}: using the saved results.")
         if is_stale(study, outcome.results):
-            mend = "with the data at hand" if study.kind.read else "to simulate again"
+            mend = "where the data can be had" if study.kind.read else "to simulate again"
             notice(
                 "  They are stale: another version of the analysis code computed them, and the "
                 f"page says so. Build with --refresh {mend}."

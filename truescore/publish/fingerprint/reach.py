@@ -119,6 +119,8 @@ class _Search:
         match node:
             case _ if is_mere_wording(node):
                 return
+            case ast.Subscript(ast.Name("Callable")):
+                return
             case ast.Subscript(ast.Name("Annotated"), ast.Tuple([annotated, *_])):
                 self._visit(module, annotated)
                 return

@@ -1,0 +1,66 @@
+"""What `build` says when new data replaces saved results."""
+
+from pathlib import Path
+
+import numpy as np
+from support import Document, wide
+
+import truescore
+from truescore.kinds.leaderboard.changes import describe_changes
+
+STUDY = Path("studies/mine/study.toml")
+
+
+def right_on(n=100, **counts):
+    """Each judge is right on the first so many examples."""
+    return wide([np.arange(n) < count for count in counts.values()], list(counts))
+
+
+def changes(old, new):
+    return list(describe_changes(truescore.analyse(old), truescore.analyse(new)))
+
+
+def test_judges_the_leader_and_verdicts_are_compared_by_name():
+    old = right_on(ash=90, beech=60, cedar=59, dogwood=30, elm=10)
+    new = right_on(120, ash=60, beech=90, cedar=59, dogwood=30, fir=10)
+    assert changes(old, new) == [
+        "Added: fir.",
+        "Removed: elm.",
+        "Examples: 120, from 100.",
+        "First by score is now beech; it was ash.",
+        "The verdict changed for three of six pairs.",
+        "Now beech is distinguishably better than ash; before, the reverse held.",
+        "Now beech is distinguishably better than cedar; before, they were not distinguishable.",
+        "Now ash and cedar are not distinguishable; before, ash was better.",
+    ]
+
+
+def test_a_tie_has_no_single_leader_and_a_small_move_changes_nothing():
+    old = right_on(ash=61, beech=60)
+    assert changes(old, right_on(ash=62, beech=60)) == []
+    assert changes(old, right_on(ash=60, beech=60)) == [
+        "First by score is now a tie of ash, beech; it was ash."
+    ]
+
+
+def test_the_page_shows_the_changes_if_asked_until_they_no_longer_hold(project):
+    def page():
+        return Document("site/index.html").text
+
+    right_on(ash=90, beech=60).to_csv("data.csv", index=False)
+    assert "new data" not in project("build").err
+    right_on(ash=60, beech=90, **{"<b>x</b>": 5}).to_csv("later.csv", index=False)
+    STUDY.write_text(STUDY.read_text().replace("data.csv", "later.csv"))
+    line = "First by score is now beech; it was ash."
+    assert line in project("build").err
+    assert line not in page()
+
+    STUDY.write_text("show_changes = true\n" + STUDY.read_text())
+    for flags in ([], ["--refresh"]):
+        assert "new data" not in project("build", *flags).err
+        assert (line in page(), "Added: <b>x</b>." in page()) == (True, True)
+    assert project("verify").status == 0
+
+    STUDY.write_text("lower_is_better = true\n" + STUDY.read_text())
+    project("build")
+    assert "What the latest data changed" not in page()
