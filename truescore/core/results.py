@@ -13,7 +13,6 @@ from truescore.core.options import Options
 from truescore.version import __version__
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 FORMAT_VERSION = 1
@@ -81,9 +80,9 @@ class Results(Record):
         """One of the article's tables, with the columns of its `tables/NAME.csv`."""
         return cast("DataFrame", _notebook().table(self, name))
 
-    def figure(self, name: str) -> "Figure":
-        """One of the article's figures, as in its `figures/NAME.svg`."""
-        return cast("Figure", _notebook().figure(self, name))
+    def figure(self, name: str) -> Any:
+        """One of the article's figures, as a `matplotlib.figure.Figure`."""
+        return _notebook().figure(self, name)
 
     def __repr__(self) -> str:
         return str(_notebook().one_line(self))

@@ -1,7 +1,7 @@
 """What a column is measured in: as `--unit COLUMN=TEXT` says, or as its name suggests."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _COSTS = {
     *("cost", "costs", "price", "spend", "usd", "dollars", "eur", "cents"),
@@ -37,9 +37,16 @@ def unit_of(column: str, declarations: Iterable[str]) -> str | None:
     return next((_UNIT_WORDS[word] for word in _words(column) if word in _UNIT_WORDS), "")
 
 
-def unit_of_score(column: str | None, declarations: Iterable[str]) -> str | None:
-    """The same for the score's own column, which `--unit` may also call `score`."""
-    return declared_units(declarations).get("score") or unit_of(column or "score", declarations)
+def unit_of_score(
+    column: str | None, declarations: Sequence[str], *, are_verdicts: bool
+) -> str | None:
+    """The same for the score's own column, which `--unit` may also call `score`.
+
+    Zeros and ones in a column such as `on_time` are verdicts, whatever its name suggests.
+    """
+    units = declared_units(declarations)
+    declared = units.get("score") or units.get(_key(column or ""))
+    return declared if declared or are_verdicts or not column else unit_of(column, ())
 
 
 def unused_units(declarations: Iterable[str], columns: Iterable[str | None]) -> list[str]:

@@ -1,0 +1,81 @@
+"""Rank the judges by a further metric, as the leaderboard ranks them by score."""
+
+import numpy as np
+
+from truescore.core.arrays import Floats, nan_as_none
+from truescore.core.errors import InputError
+from truescore.core.units import unit_of
+from truescore.kinds.leaderboard.analysis.board import Board, rank_scores
+from truescore.kinds.leaderboard.options import Settings
+from truescore.kinds.leaderboard.tradeoffs.options import parse_metric
+from truescore.kinds.leaderboard.tradeoffs.reading import metric_key
+from truescore.kinds.leaderboard.tradeoffs.results import Metric
+from truescore.stats.design import Design
+from truescore.stats.guard import plan_guard
+from truescore.stats.intervals import estimate_scores
+from truescore.stats.multiplicity import adjust
+from truescore.stats.pairs import Comparisons, compare_all
+
+
+def rank_by_metric(board: Board, given: str) -> Metric:
+    """On the examples where every judge has a value. Its pairs are a family of their own."""
+    (column, lower_is_better), settings = parse_metric(given), board.settings
+    values = board.screened.observations.means[metric_key(column)][board.order]
+    examples = np.flatnonzero(~np.isnan(values).any(axis=0))
+    design = board.design_of(examples, board.screened.subset_weights)
+    if design is None:
+        blanks = np.isnan(values).sum(axis=1)
+        raise InputError(
+            f"--metric {column}: too few examples have a value from every {board.verdicts.noun}; "
+            f"{board.judges[blanks.argmax()]!r} lacks {blanks.max():,} of {board.examples:,}. "
+            "Fill them in, or drop this --metric."
+        )
+    values, unit = values[:, examples], unit_of(column, settings.unit)
+    are_fractions = bool(values.min() >= 0 and values.max() <= 1)
+    are_verdicts = are_fractions and unit is None and _average_verdicts(values, board)
+    own = estimate_scores(values, design, verdicts=are_verdicts, alpha=settings.alpha)
+    direction = -1 if lower_is_better else 1
+
+    compared = compare_values(values, design, settings, are_verdicts=are_verdicts)
+    decided = adjust(compared.p(settings.test), settings.correction) <= settings.alpha
+    beats = np.zeros((len(values), len(values)), dtype=bool)
+    beats[compared.a, compared.b] = decided & (direction * compared.gap > 0)
+    beats[compared.b, compared.a] = decided & (direction * compared.gap < 0)
+    return Metric(
+        name=column,
+        lower_is_better=lower_is_better,
+        unit=unit,
+        are_fractions=are_fractions,
+        examples=len(examples),
+        score=own.value.tolist(),
+        se=own.se.tolist(),
+        low=nan_as_none(own.low),
+        high=nan_as_none(own.high),
+        rank=rank_scores(direction * own.value).tolist(),
+        rank_low=(1 + beats.sum(axis=0)).tolist(),
+        rank_high=(len(values) - beats.sum(axis=1)).tolist(),
+        beats_leader=np.flatnonzero(beats[:, board.ranks == 1].all(axis=1)).tolist(),
+    )
+
+
+def compare_values(
+    values: Floats, design: Design, settings: Settings, *, are_verdicts: bool
+) -> Comparisons:
+    """The leaderboard's test on another column, to which the score's --range does not apply."""
+    return compare_all(
+        values,
+        design,
+        verdicts=are_verdicts,
+        alpha=settings.alpha,
+        percentile=settings.test == "bootstrap",
+        guard=plan_guard(values, design, verdicts=are_verdicts, test=settings.test),
+    )
+
+
+def _average_verdicts(values: Floats, board: Board) -> bool:
+    """Whether each value is the mean of some number of repeats that are 0, 1/2 or 1."""
+    open_ = np.unique(values)
+    for repeats in range(1, board.verdicts.most_repeats + 1):
+        halves = 2 * repeats * open_
+        open_ = open_[np.abs(halves - np.round(halves)) > 1e-9]
+    return not len(open_)
