@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from truescore.core.errors import InputError, OtherKindError
+from truescore.core.notices import Topic
 from truescore.core.progress import notice
 from truescore.flags import flags_of, with_flags
 from truescore.kinds import DEFAULT_KIND, REGISTRY, Kind, kind_named
@@ -35,12 +36,35 @@ DataFolder = Annotated[
 
 def write_article(kind: Kind, data: Data, out: Out, **options: Any) -> None:
     """The command of every kind that reads files."""
-    from truescore.api import write_report
-
     results = _compute(kind, data, options)
-    page = write_report(results, out, **{k: v for k, v in options.items() if k in kind.page_flags})
+    page = _write(kind, results, out, options)
     print(kind.summary(results), flush=True)
     notice(f"Wrote {page}")
+
+
+def compare(
+    kind: Kind,
+    baseline: Annotated[
+        str, Argument(metavar="BASELINE", help="The run to measure against, in any format.")
+    ],
+    candidate: Annotated[str, Argument(metavar="CANDIDATE", help="The run with your change.")],
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", metavar="DIR", help="Write a page, summary.md and tables here."),
+    ] = None,
+    **options: Any,
+) -> None:
+    """The gate. It exits 1 if it fails, and draws nothing unless it is given a folder."""
+    from truescore.compare import runs
+
+    results = runs(baseline, candidate, **_without_page_flags(kind, options))
+    for line in (*results.provenance.notes_on(*Topic), *kind.set_aside(results)):
+        notice(line)
+    print(kind.summary(results), flush=True)
+    if out is not None:
+        notice(f"Wrote {_write(kind, results, out, options)}")
+    if not results.passed:
+        raise typer.Exit(1)
 
 
 def init(
@@ -117,10 +141,20 @@ def verify(studies: Studies = Path("studies"), data: DataFolder = None) -> None:
 def _compute(kind: Kind, data: Sequence[str], options: Mapping[str, Any]) -> "Results":
     from truescore.publish.report import notices_of
 
-    results = kind.run(data, {k: v for k, v in options.items() if k not in kind.page_flags})
+    results = kind.run(data, _without_page_flags(kind, options))
     for line in notices_of(results):
         notice(line)
     return results
+
+
+def _without_page_flags(kind: Kind, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if key not in kind.page_flags}
+
+
+def _write(kind: Kind, results: "Results", out: Path, options: Mapping[str, Any]) -> Path:
+    from truescore.api import write_report
+
+    return write_report(results, out, **{k: v for k, v in options.items() if k in kind.page_flags})
 
 
 def _root(version: Annotated[bool, Option("--version", help="Show the version.")] = False) -> None:
@@ -149,7 +183,8 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
         command = _only_listed
         if entry.command == asked:
             kind = kind_named(name)
-            command = with_flags(partial(write_article, kind), flags_of(kind))
+            action: Callable[..., None] = compare if asked == "compare" else write_article
+            command = with_flags(partial(action, kind), flags_of(kind))
         if entry.command:
             app.command(entry.command, help=entry.help)(command)
     command = _only_listed

@@ -1,8 +1,12 @@
-"""The paired bootstrap and Holm's correction, on plain arrays."""
+"""Compare two runs; and the paired bootstrap and Holm's correction, on plain arrays."""
+
+from __future__ import annotations
 
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +17,46 @@ from truescore.stats import multiplicity
 from truescore.stats.design import make_design
 from truescore.stats.pairs import compare_all
 
-__all__ = ["PairedBootstrap", "holm", "paired_bootstrap"]
+if TYPE_CHECKING:
+    from pandas import Series
+
+    from truescore.inputs.sources import Source
+    from truescore.kinds.comparison.results import ComparisonResults
+
+__all__ = ["PairedBootstrap", "holm", "paired_bootstrap", "runs"]
+
+
+def runs(
+    baseline: Source | Series | Sequence[Source],
+    candidate: Source | Series | Sequence[Source],
+    **options: object,
+) -> ComparisonResults:
+    """Decide whether a candidate run is worse than its baseline, on the same examples.
+
+    The test is that of `analyse`. A margin is also held to the bound of Gaffke (2005), which
+    allows for a failure too rare to have been seen. docs/compare.md has the rules.
+
+    Args:
+        baseline: One system's scores: a path, an address, a DataFrame, a list of those, or a
+            Series whose index names the examples.
+        candidate: The same for the changed system. It may carry the same name.
+        **options: Those of `truescore compare`, spelt with underscores: `margin`, `fail_on`,
+            `per_subset` and the rest.
+
+    Returns:
+        Frozen results. `decision` is "better", "within-margin", "worse" or "undecided"; `passed`
+        says whether the command would exit 0; `gap`, `low` and `high` are the candidate's score
+        minus the baseline's, and its interval. `table("flips")` lists the examples that changed.
+
+    Raises:
+        InputError: The data or an option is wrong. The message names the mend.
+    """
+    from truescore.kinds.comparison.kind import compare
+
+    def listed(side: object) -> list[Any]:
+        return list(side) if isinstance(side, list | tuple) else [side]
+
+    return compare(listed(baseline), listed(candidate), options)
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,12 @@ REGISTRY = {
         "analyse",
         "Write one article from result files.",
     ),
+    "comparison": Entry(
+        "truescore.kinds.comparison.kind",
+        "compare",
+        "compare.runs",
+        "Decide whether a candidate run is worse than its baseline.",
+    ),
     "ensemble": Entry(
         "truescore.kinds.ensemble.kind",
         "ensemble",

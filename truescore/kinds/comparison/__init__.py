@@ -1,0 +1,1 @@
+"""The regression gate: is a candidate run worse than its baseline?"""

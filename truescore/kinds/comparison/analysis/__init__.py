@@ -1,0 +1,1 @@
+"""From two aligned runs to a decision."""

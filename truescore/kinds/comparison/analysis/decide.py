@@ -1,0 +1,95 @@
+"""Decide between a baseline and a candidate."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truescore.core.arrays import Floats
+from truescore.kinds.comparison.analysis import margin
+from truescore.kinds.comparison.analysis.tester import Gap, Tester
+from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.results import Decision, Loss, Plan
+from truescore.kinds.comparison.runs import BASELINE, CANDIDATE
+from truescore.stats import power
+
+
+@dataclass(frozen=True)
+class Decided:
+    decision: Decision
+    found: Gap
+    loss: Loss
+    detectable_gap: float | None = None
+    plan: Plan | None = None
+
+
+def decide(scores: Floats, tester: Tester, failure: float | None) -> Decided:
+    """From (2, n) scores. `failure` is the worst score there is, if one is known."""
+    gate, design = tester.gate, tester.design
+    found = tester.test(scores, design)
+    gain, distinguishable = gate.direction * found.gap, found.p <= gate.alpha
+
+    worst = _worst_loss(tester, failure)
+    gains = gate.direction * (scores[CANDIDATE] - scores[BASELINE])
+    by_interval = found.high if gate.lower_is_better else -found.low
+    largest = float(np.fmax(by_interval, margin.largest_loss(gains, design, worst, gate.alpha)))
+    within = gate.margin is not None and largest < gate.margin
+    widened = gate.margin is not None and largest > by_interval
+    if widened:
+        found = (
+            replace(found, high=largest) if gate.lower_is_better else replace(found, low=-largest)
+        )
+    loss = Loss(
+        largest=largest,
+        limits=tester.guard.source,
+        widened=widened,
+        decisive=gate.margin is not None and by_interval < gate.margin and not within,
+    )
+
+    if distinguishable and gain > 0:
+        return Decided("better", found, loss)
+    if within:
+        return Decided("within-margin", found, loss)
+    if distinguishable:
+        return Decided("worse", found, loss)
+    return Decided("undecided", found, loss, *_planning(found, tester, worst))
+
+
+def _worst_loss(tester: Tester, failure: float | None) -> float:
+    """The most that the candidate could lose on one example."""
+    guard = tester.guard
+    least, most = guard.limits(np.array([CANDIDATE]), np.array([BASELINE]))
+    if tester.gate.lower_is_better:
+        return float(most[0])
+    # A candidate that always scored 7 to 9 can still fail outright.
+    return float(
+        max(-least[0], -math.inf if failure is None else guard.highest[BASELINE] - failure)
+    )
+
+
+def _planning(found: Gap, tester: Tester, worst: float) -> tuple[float | None, Plan | None]:
+    """The smallest gap that the test would find, and the nearest way to a decision."""
+    gate, design = tester.gate, tester.design
+    evidence = np.array([found.se]), np.array([found.effective_examples]), design.df, gate.alpha
+    detectable = float(power.detectable_gap(*evidence, verdicts=tester.are_verdicts)[0])
+    growth = power.growth_needed(np.array([found.gap]), *evidence, verdicts=tester.are_verdicts)[0]
+    gain, unseen = gate.direction * found.gap, worst * design.unit_weights.max()
+    if tester.guard.applies and gain:
+        growth = np.fmax(growth, margin.growth_to_rule_out(abs(gain), found.se, unseen, gate.alpha))
+
+    ways = {"better" if gain > 0 else "worse": float(growth)}
+    if (room := _room(gain, gate)) > 0:
+        ways["within-margin"] = margin.growth_to_rule_out(room, found.se, unseen, gate.alpha)
+    # Where an approximation says that these examples should have sufficed, it does not fit them.
+    plans = [
+        Plan.model_validate({"examples": math.ceil(times * len(design.weights)), "outcome": way})
+        for way, times in ways.items()
+        if times > 1
+    ]
+    nearest = min(plans, key=lambda plan: plan.examples, default=None)
+    return detectable if detectable > abs(gain) else None, nearest
+
+
+def _room(gain: float, gate: Gate) -> float:
+    """How far the observed gap is inside the margin."""
+    return 0.0 if gate.margin is None else round(gain + gate.margin, 12)

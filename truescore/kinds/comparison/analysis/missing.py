@@ -1,0 +1,136 @@
+"""Hold the candidate to all that the baseline scored, so that a crash cannot pass."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truescore.core.arrays import Bools, Floats
+from truescore.core.errors import InputError, listing
+from truescore.inputs.screening import Screened, screen
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.results import Missing, Shortfall
+from truescore.kinds.comparison.runs import BASELINE, CANDIDATE, Runs
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Both runs' scores on the examples that are compared."""
+
+    screened: Screened
+    used: Bools  # over all the examples that were read
+    filled: Bools  # over those used: some of the candidate's score is a failure that stands in
+    failure: float | None
+    missing: Missing
+
+
+@dataclass(frozen=True)
+class _KeepBothRuns:
+    """Screening policies under which neither run is excluded, however badly it did."""
+
+    weights: str | dict[str, float]
+    ties: str
+    lower_is_better: bool
+    missing: str = "common"
+    max_tie_rate: float = 1.0
+    min_coverage: float = 0.0
+
+
+def failure_value(verdicts: Verdicts, gate: Gate) -> float | None:
+    """The worst score there is. A cost has none, unless --range gives it one."""
+    if gate.range:
+        return gate.range[gate.lower_is_better]
+    return None if gate.lower_is_better or np.any(verdicts.scores < 0) else 0.0
+
+
+def pair_runs(runs: Runs, gate: Gate) -> Paired:
+    verdicts = runs.verdicts
+    entries, scored = _counts(verdicts)
+    expected = scored[BASELINE]
+    _refuse_unpairable(runs, expected, entries[CANDIDATE])
+    lacking = np.maximum(expected - scored[CANDIDATE], 0)
+    failure = failure_value(verdicts, gate)
+    stand_in = failure if gate.missing == "zero" else None
+    if stand_in is not None:
+        verdicts = _with_failures(verdicts, scored[CANDIDATE], lacking, stand_in)
+    if (~np.isnan(verdicts.scores)).all(axis=0).sum() < 2:
+        raise InputError(
+            f"{runs.sources[CANDIDATE]}: the candidate has scores for fewer than two of the "
+            "examples that the baseline scored, so nothing can be compared. Run it again."
+        )
+    screened = screen(verdicts, _KeepBothRuns(gate.weights, gate.ties, gate.lower_is_better))
+    used = ~screened.dropped & ~screened.unweighted
+
+    # A subset of weight zero is no part of the score, so nothing is missing from it.
+    expected, lacking = (np.where(screened.unweighted, 0, each) for each in (expected, lacking))
+    absent = np.maximum(expected - entries[CANDIDATE], 0)
+    coverage = 1 - lacking.sum() / expected.sum()
+    if gate.missing == "common":  # fewer repeats are then a choice, and examples are what counts
+        coverage = used.sum() / np.count_nonzero(expected)
+    held = gate.missing == "zero"
+    causes: dict[Shortfall, object] = {
+        "unfinished": runs.unfinished[CANDIDATE],
+        "absent": held and absent.any(),
+        "coverage": coverage < gate.min_coverage - 1e-12,
+        "no-failure-value": held and failure is None and lacking.any(),
+    }
+    reached = set(verdicts.subset[entries[CANDIDATE] > 0])
+    only_candidate = (scored[CANDIDATE] > 0) & (scored[BASELINE] == 0) & ~screened.unweighted
+    missing = Missing(
+        expected=int(expected.sum()),
+        absent=int(absent.sum()),
+        blank=int((lacking - absent).sum()),
+        coverage=coverage,
+        absent_subsets=[
+            verdicts.subsets[s] for s in sorted(set(verdicts.subset[expected > 0]) - reached)
+        ],
+        unfinished=list(runs.unfinished[CANDIDATE]),
+        counted_as=stand_in,
+        shortfalls=[cause for cause, applies in causes.items() if applies],
+        candidate_only=int(only_candidate.sum()),
+        baseline_unfinished=list(runs.unfinished[BASELINE]),
+    )
+    return Paired(screened, used, (lacking > 0)[used] & (stand_in is not None), failure, missing)
+
+
+def _counts(verdicts: Verdicts) -> tuple[Floats, Floats]:
+    """For each run and example, the entries that were read, and those of them with a score."""
+    entries = np.ones(verdicts.scores.shape)
+    if verdicts.repeats is not None:
+        entries = verdicts.repeats.astype(float)
+    shares = 1.0 if verdicts.scored_shares is None else verdicts.scored_shares
+    return entries, np.where(np.isnan(verdicts.scores), 0.0, np.round(entries * shares))
+
+
+def _with_failures(verdicts: Verdicts, scored: Floats, lacking: Floats, failure: float) -> Verdicts:
+    """Each score that the candidate lacks joins its example's average as a failure."""
+    short = np.flatnonzero(lacking)
+    real = scored[short] / (scored[short] + lacking[short])
+    scores = verdicts.scores.copy()
+    scores[CANDIDATE, short] = real * np.nan_to_num(scores[CANDIDATE, short]) + (1 - real) * failure
+    ties = None if verdicts.tie_shares is None else verdicts.tie_shares.copy()
+    if ties is not None:
+        ties[CANDIDATE, short] *= real
+    return replace(verdicts, scores=scores, tie_shares=ties)
+
+
+def _refuse_unpairable(runs: Runs, expected: Floats, entries: Floats) -> None:
+    """Counting gaps as failures must not hide ids that never match."""
+    verdicts = runs.verdicts
+    if np.count_nonzero(expected) < 2:
+        raise InputError(
+            f"{runs.sources[BASELINE]}: the baseline has scores for fewer than two examples, so "
+            "nothing can be compared."
+        )
+    if not entries[expected > 0].any():
+        theirs, ours = (
+            listing(
+                (f"{verdicts.subsets[verdicts.subset[at]]}: {verdicts.examples[at]}" for at in ats),
+                2,
+            )
+            for ats in (np.flatnonzero(expected), np.flatnonzero(entries))
+        )
+        raise InputError(
+            f"{' and '.join(runs.sources)} share no example: the baseline has {theirs}, and the "
+            f"candidate {ours}. Give both runs the same example ids and subset names."
+        )

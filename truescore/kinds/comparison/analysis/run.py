@@ -1,0 +1,135 @@
+"""Ask every question of the comparison, and say whether the gate passes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truescore.core.errors import InputError
+from truescore.core.units import unit_of_score, unused_units
+from truescore.kinds.comparison.analysis.decide import decide
+from truescore.kinds.comparison.analysis.missing import Paired, pair_runs
+from truescore.kinds.comparison.analysis.subsets import compare_subsets
+from truescore.kinds.comparison.analysis.tester import Tester, make_tester
+from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.results import (
+    ComparisonResults,
+    Data,
+    Decision,
+    Failure,
+    Flips,
+    Missing,
+    Side,
+    SubsetGap,
+)
+from truescore.kinds.comparison.runs import BASELINE, CANDIDATE, Runs
+from truescore.stats.design import rounding_noise
+from truescore.stats.intervals import estimate_scores
+
+
+def compare_runs(runs: Runs, gate: Gate) -> ComparisonResults:
+    paired = pair_runs(runs, gate)
+    scores, missing = paired.screened.scores, paired.missing
+    tester = make_tester(paired.screened, gate, are_verdicts=runs.verdicts.are_verdicts)
+    data = _describe(runs, paired, tester)
+    _check_options(runs, gate, data)
+
+    decided = decide(scores, tester, paired.failure)
+    if "no-failure-value" in missing.shortfalls and decided.decision != "worse":
+        # The examples that the candidate lacks may be its worst, and nothing can stand for them.
+        decided = replace(decided, decision="undecided", detectable_gap=None, plan=None)
+    subsets, flips = compare_subsets(paired.screened, tester), _flips(runs, paired, gate)
+    own = estimate_scores(scores, tester.design, verdicts=data.are_verdicts, alpha=gate.alpha)
+    baseline, candidate = (
+        Side(name=name, source=source, score=own.value[j], low=own.low[j], high=own.high[j])
+        for j, (name, source) in enumerate(zip(runs.names, runs.sources, strict=True))
+    )
+    found = decided.found
+    return ComparisonResults(
+        provenance=runs.provenance,
+        reading=runs.verdicts.reading,
+        settings=gate,
+        decision=decided.decision,
+        failures=_failures(decided.decision, missing, subsets, gate),
+        baseline=baseline,
+        candidate=candidate,
+        gap=found.gap,
+        se=found.se,
+        low=found.low,
+        high=found.high,
+        p=found.p,
+        gained=flips.change.count("gained"),
+        lost=flips.change.count("lost"),
+        n=scores.shape[1],
+        loss=decided.loss,
+        detectable_gap=decided.detectable_gap,
+        plan=decided.plan,
+        missing=missing,
+        subsets=subsets,
+        data=data,
+    ).with_flips(flips)
+
+
+def _failures(
+    decision: Decision, missing: Missing, subsets: list[SubsetGap], gate: Gate
+) -> list[Failure]:
+    if gate.fail_on == "never":
+        return []
+    causes: dict[Failure, bool] = {
+        "worse": decision == "worse",
+        "undecided": decision == "undecided" and gate.fail_on == "unproven",
+        "subset": gate.per_subset and any(row.decision == "worse" for row in subsets),
+    }
+    return [*missing.shortfalls, *(cause for cause, applies in causes.items() if applies)]
+
+
+def _flips(runs: Runs, paired: Paired, gate: Gate) -> Flips:
+    screened, examples = paired.screened, np.flatnonzero(paired.used)
+    baseline, candidate = screened.scores[BASELINE], screened.scores[CANDIDATE]
+    gains = gate.direction * (candidate - baseline)
+    changed = np.flatnonzero(np.abs(gains) > rounding_noise(screened.scores).sum())
+    changed = changed[np.argsort(gains[changed], kind="stable")]
+    return Flips(
+        subset=[screened.subsets[s] for s in screened.subset[changed]],
+        example=[runs.verdicts.examples[at] for at in examples[changed]],
+        baseline=baseline[changed].tolist(),
+        candidate=candidate[changed].tolist(),
+        change=np.where(gains[changed] > 0, "gained", "lost").tolist(),
+        missing=paired.filled[changed].tolist(),
+    )
+
+
+def _describe(runs: Runs, paired: Paired, tester: Tester) -> Data:
+    verdicts, screened, design = runs.verdicts, paired.screened, tester.design
+    unweighted = np.unique(verdicts.subset[screened.unweighted])
+    return Data(
+        units=design.units,
+        clustered=design.clustered,
+        effective_units=design.effective_units,
+        most_repeats=verdicts.most_repeats,
+        are_verdicts=verdicts.are_verdicts,
+        are_fractions=bool(screened.scores.min() >= 0 and screened.scores.max() <= 1),
+        has_ties=verdicts.tie_shares is not None,
+        score_unit=unit_of_score(
+            verdicts.score_name, tester.gate.unit, are_verdicts=verdicts.are_verdicts
+        ),
+        skew_guarded=tester.guard.applies,
+        unweighted_subsets=[verdicts.subsets[s] for s in unweighted],
+    )
+
+
+def _check_options(runs: Runs, gate: Gate, data: Data) -> None:
+    """Refuse what would make the gate answer another question than the one that was meant."""
+    verdicts = runs.verdicts
+    if unused := unused_units(gate.unit, [verdicts.score_name]):
+        raise InputError(f"--unit: {unused[0]!r} is not the score's column. Write score=TEXT.")
+    if gate.margin and gate.margin >= 1 and data.are_fractions and data.score_unit is None:
+        raise InputError(
+            f"--margin {gate.margin:g} would accept any loss, because these scores run from 0 to "
+            f"1. For {gate.margin:g} points, pass --margin {gate.margin / 100:g}."
+        )
+    lowest, highest = np.nanmin(verdicts.scores), np.nanmax(verdicts.scores)
+    if gate.range and (lowest < gate.range[0] or highest > gate.range[1]):
+        raise InputError(
+            f"--range {gate.range[0]:g} {gate.range[1]:g} does not hold these scores, which run "
+            f"from {lowest:g} to {highest:g}. Widen it."
+        )

@@ -1,0 +1,69 @@
+"""The options of a comparison of two runs."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from truescore.core.options import Option, Options
+from truescore.core.units import declared_units
+from truescore.kinds.leaderboard.options import ScoreRange, Test, Weights
+
+
+class Gate(Options):
+    """How the two runs are compared, and what fails the gate."""
+
+    margin: Annotated[
+        float | None,
+        Field(ge=0),
+        Option("LOSS", "A loss you can accept, in the score's units: 0.02 is two points.", 0.02),
+    ] = None
+    fail_on: Annotated[
+        Literal["worse", "unproven", "never"],
+        Option("WHEN", "When to exit 1; 'unproven' fails an undecided comparison too."),
+    ] = "worse"
+    per_subset: Annotated[bool, Option("", "Also fail if any subset is distinguishably worse.")] = (
+        False
+    )
+    missing: Annotated[
+        Literal["zero", "common"],
+        Option("HOW", "Count what the candidate lacks as failed, or keep to shared examples."),
+    ] = "zero"
+    min_coverage: Annotated[
+        float,
+        Field(ge=0, le=1),
+        Option("SHARE", "Fail if the candidate scored less of what the baseline scored."),
+    ] = 0.9
+    pair: Annotated[
+        tuple[str, str] | None,
+        Option("A B", "The baseline's and the candidate's names, where an input holds several."),
+    ] = None
+    weights: Weights = "pooled"
+    test: Annotated[Test, Option("NAME", "The paired test.")] = "guarded"
+    ties: Annotated[Literal["half", "zero"], Option("HOW", "What a tie counts as.")] = "half"
+    alpha: Annotated[float, Field(ge=1e-4, le=0.5), Option("P", "The error rate.")] = 0.05
+    lower_is_better: Annotated[bool, Option("", "A lower score is a better one.")] = False
+    range: ScoreRange = None
+    unit: Annotated[
+        tuple[str, ...], Option("COLUMN=TEXT", "The score's unit, as in score=ms.", ["score=ms"])
+    ] = ()
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        declared_units(self.unit)
+        if self.lower_is_better and self.ties == "zero":
+            raise ValueError(
+                "--ties zero cannot go with --lower-is-better, because a zero would then be the "
+                "best score. Drop --ties zero."
+            )
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("--range takes the lowest possible score, and then a higher one.")
+        return self
+
+    @property
+    def weighting(self) -> str:
+        return self.weights if isinstance(self.weights, str) else "custom"
+
+    @property
+    def direction(self) -> int:
+        """Times a gap, this gives the candidate's gain."""
+        return -1 if self.lower_is_better else 1

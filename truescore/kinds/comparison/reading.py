@@ -1,0 +1,99 @@
+"""Read each run by itself, then align the two. Both may carry the same name."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs.align import align
+from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.inputs.long_table import ONE_JUDGE, concatenate
+from truescore.inputs.options import Reading
+from truescore.inputs.read import Unaligned, read_unaligned
+from truescore.inputs.sources import Source
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
+from truescore.inputs.verdicts import Origin
+from truescore.kinds.comparison.runs import SIDES, Runs
+
+
+def read_runs(
+    baseline: Sequence[Source],
+    candidate: Sequence[Source],
+    reading: Reading,
+    pair: tuple[str, str] | None,
+) -> Runs:
+    """`pair` names the system to take from each side."""
+    sides = [
+        _read_side(side, sources, reading.model_copy(update={"include": (name,)} if name else {}))
+        for side, sources, name in zip(SIDES, (baseline, candidate), pair or ("", ""), strict=True)
+    ]
+    sources = [each.origin.source for each in sides]
+    if sources[0] == sources[1] and len(baseline) == len(candidate) == 1:
+        sources = _told_apart(baseline[0], candidate[0]) or sources
+    origin = Origin(
+        format="",
+        source=sources[0] + sources[1],
+        files=tuple(dict.fromkeys(name for each in sides for name in each.origin.files)),
+        remote=tuple(dict.fromkeys(name for each in sides for name in each.origin.remote)),
+        notices=(*sides[0].origin.notices, *sides[1].origin.notices, *_check_scores(*sides)),
+    )
+    tables = [
+        replace(each.table, judge=each.table.judge.renamed([side]))
+        for side, each in zip(SIDES, sides, strict=True)
+    ]
+    verdicts = align(concatenate(tables), origin, reading)
+    if reading.cluster in CLUSTER_KEYWORDS:
+        verdicts = verdicts.with_clustering(reading.cluster)
+    return Runs(
+        verdicts,
+        names=tuple(each.table.judge.names[0] for each in sides),
+        sources=tuple(", ".join(names) for names in sources),
+        unfinished=tuple(
+            tuple(sorted({run.task for run in each.runs if not run.complete})) for each in sides
+        ),
+    )
+
+
+def _read_side(side: str, sources: Sequence[Source], reading: Reading) -> Unaligned:
+    named: list[Any] = [{side: each} if isinstance(each, pd.Series) else each for each in sources]
+    read = read_unaligned(named, reading, alone=False)
+    table = read.table
+    if len(systems := table.judge.names) > 1:
+        raise InputError(
+            f"{listing(read.origin.files, 3)}: the {side} must be one {table.noun}, and this holds "
+            f"{listing(systems)}. Choose one for each side with --pair BASELINE CANDIDATE. If "
+            "these are the files of one run's tasks, pass --judge folder --subset file."
+        )
+    if table.format == ONE_JUDGE and isinstance(sources[0], pd.DataFrame):
+        return replace(read, table=replace(table, judge=table.judge.renamed([side])))
+    return read
+
+
+def _told_apart(*sources: Source) -> list[tuple[str, ...]] | None:
+    """`main/results.json` and `branch/results.json` are published with their folders' names."""
+    local = (each for each in sources if isinstance(each, str | os.PathLike))
+    paths = [Path(os.path.normpath(Path(each).absolute())) for each in local if not is_remote(each)]
+    if len({path.parent.name for path in paths}) < 2:
+        return None
+    return [(f"{source_name(path.parent)}/{source_name(path)}",) for path in paths]
+
+
+def _check_scores(baseline: Unaligned, candidate: Unaligned) -> list[Notice]:
+    """A gap between two different metrics says nothing about the runs."""
+    metrics = {run.task: run.metric for run in baseline.runs}
+    for run in candidate.runs:
+        if run.metric and metrics.get(run.task) not in (None, run.metric):
+            raise InputError(
+                f"{run.task} is scored by {metrics[run.task]!r} in the baseline and by "
+                f"{run.metric!r} in the candidate. Choose one that both have with --score."
+            )
+    first, second = baseline.table.score_name, candidate.table.score_name
+    if first and second and first.casefold() != second.casefold():
+        text = f"The baseline's score is {first!r}, and the candidate's is {second!r}."
+        return [Notice(f"{text} They are taken to measure the same thing.", Topic.WARNING)]
+    return []

@@ -1,0 +1,139 @@
+"""The results of comparing two runs. Every gap is the candidate's score minus the baseline's."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import PrivateAttr
+
+from truescore.core.results import FloatOrNone, Record, ResultsOfData
+from truescore.inputs.options import Reading
+from truescore.kinds.comparison.options import Gate
+
+Decision = Literal["better", "within-margin", "worse", "undecided"]
+# Why the candidate's run cannot be taken as whole, and then what else can fail the gate.
+Shortfall = Literal["unfinished", "absent", "coverage", "no-failure-value"]
+Failure = Literal[Shortfall, "worse", "undecided", "subset"]
+
+
+class Side(Record):
+    name: str
+    source: str
+    score: float
+    low: FloatOrNone
+    high: FloatOrNone
+
+
+class SubsetGap(Record):
+    subset: str
+    n: int
+    baseline: float
+    candidate: float
+    gap: float
+    low: FloatOrNone
+    high: FloatOrNone
+    p: float
+    p_adjusted: float
+    decision: Literal["better", "worse", "undecided"]
+
+
+class Missing(Record):
+    """What the baseline scored and the candidate did not. A repeat counts as one score."""
+
+    expected: int  # the baseline's scores
+    absent: int  # the candidate has no entry
+    blank: int  # it has an entry without a score
+    coverage: float
+    absent_subsets: list[str]  # in which it has no entry at all
+    unfinished: list[str]  # tasks whose log says that the candidate's run did not finish
+    counted_as: float | None  # None where they were left out
+    shortfalls: list[Shortfall]
+    candidate_only: int  # examples that the baseline did not score, which are left out
+    baseline_unfinished: list[str]
+
+
+class Loss(Record):
+    """The largest loss that the data leaves open, which a margin must exceed."""
+
+    largest: FloatOrNone
+    # It allows for one unit that is as bad as the scores' limits permit.
+    limits: Literal["declared", "fractions", "guessed"]
+    widened: bool  # the interval was stretched to it, since a margin is given
+    decisive: bool  # the interval would have ruled the margin out without that
+
+
+class Plan(Record):
+    """How many examples would decide an undecided comparison, were the gap the true one."""
+
+    examples: float
+    outcome: Literal["better", "within-margin", "worse"]
+
+
+class Data(Record):
+    units: int
+    clustered: bool
+    effective_units: float
+    most_repeats: int
+    are_verdicts: bool
+    are_fractions: bool  # every score lies in [0, 1]
+    has_ties: bool
+    score_unit: str | None
+    skew_guarded: bool  # the test allowed for an unseen worst case
+    unweighted_subsets: list[str]
+
+
+@dataclass(frozen=True)
+class Flips:
+    """The examples whose score changed, by column, the largest loss first."""
+
+    subset: list[str]
+    example: list[str]
+    baseline: list[float]
+    candidate: list[float]
+    change: list[str]  # "lost" or "gained"
+    missing: list[bool]  # the candidate's score includes one that was counted as failed
+
+
+class ComparisonResults(ResultsOfData):
+    kind: Literal["comparison"] = "comparison"
+    reading: Reading
+    settings: Gate
+    decision: Decision
+    failures: list[Failure]  # empty if the gate passes
+    baseline: Side
+    candidate: Side
+    gap: float
+    se: float
+    low: FloatOrNone
+    high: FloatOrNone
+    p: float
+    gained: int
+    lost: int
+    n: int
+    loss: Loss
+    detectable_gap: FloatOrNone  # with 80% power; only when undecided
+    plan: Plan | None
+    missing: Missing
+    subsets: list[SubsetGap]  # the largest loss first; empty if there is only one
+    data: Data
+
+    # Per-example data, and so no part of results.json.
+    _flips: Flips | None = PrivateAttr(default=None)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gate passes, in which case the command exits 0."""
+        return not self.failures
+
+    @property
+    def worse_subsets(self) -> list[SubsetGap]:
+        return [row for row in self.subsets if row.decision == "worse"]
+
+    @property
+    def flips(self) -> Flips | None:
+        """None once the results have been through results.json."""
+        return self._flips
+
+    def with_flips(self, flips: Flips | None) -> Self:
+        copy = self.model_copy()
+        copy._flips = flips
+        return copy
