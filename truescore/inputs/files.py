@@ -7,6 +7,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from truescore.inputs import limits
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt")
 JSON_LINES = (".jsonl", ".ndjson")
 ENDINGS = (*TEXT_TABLES, *JSON_LINES, ".json", ".xlsx", ".xlsm", ".parquet", ".pq", ".eval")
+_BEST_COMPRESSION = 1032  # of deflate, gzip's method
 
 
 def ending(path: Path) -> str:
@@ -43,8 +45,8 @@ def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
     try:
         if path.stat().st_size == 0:
             raise InputError(f"{path}: the file is empty. Export the results again.")
-        limits.check_bytes(path.stat().st_size, str(path))
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        _check_size(path, path.stat().st_size, path.stat().st_mtime_ns)
+        with gzip.open(path) if _is_gzipped(path) else path.open("rb") as stream:
             yield stream
     except UnicodeDecodeError:
         raise _not_text(path) from None
@@ -56,6 +58,21 @@ def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from None
 
 
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+@lru_cache(maxsize=64)
+def _check_size(path: Path, size: int, modified: int) -> None:
+    """Once for each version of a file. The size that a gzip states wraps round at 4 GiB."""
+    limits.check_bytes(size, str(path))
+    if _is_gzipped(path) and size * _BEST_COMPRESSION > limits.MOST_BYTES:
+        block, total = bytearray(2**18), 0
+        with gzip.open(path) as stream:
+            while length := stream.readinto(block):
+                limits.check_bytes(total := total + length, str(path))
+
+
 @contextmanager
 def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     with open_bytes(path) as stream:
@@ -64,41 +81,44 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
 
 def count_lines(path: Path) -> int:
     """One cheap pass that holds a text file to the limits before any of it is kept."""
-    size = lines = 0
+    lines, ends_open = 0, False
     with open_bytes(path) as stream:
         while block := stream.read(2**18):
             if b"\0" in block:
                 raise _not_text(path)
-            size += len(block)
+            ends_open = not block.endswith(b"\n")
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            limits.check_bytes(size, str(path))
             if ending(path) != ".json":
                 limits.check_scores(lines - 1, str(path))
-    return lines
+    return lines + ends_open
 
 
 def unpacked(path: Path) -> io.BytesIO:
     """A binary file's content, seekable even if it was gzipped."""
     with open_bytes(path) as stream:
-        if path.suffix.lower() == ".gz":
-            while stream.read(2**22):
-                limits.check_bytes(stream.tell(), str(path))
-            stream.seek(0)
         return io.BytesIO(stream.read())
 
 
-def load_json(path: Path, **options: Any) -> Any:
+@contextmanager
+def seekable(path: Path) -> Iterator[io.BufferedIOBase]:
+    """A binary file to read in any order. Only a gzipped one is held in memory."""
+    with open_bytes(path) as stream:
+        yield io.BytesIO(stream.read()) if _is_gzipped(path) else stream
+
+
+def load_json(path: Path) -> Any:
     count_lines(path)
     with open_text(path) as text:
-        return _parse(text.read(), path, 0, options)
+        return _parse(text.read(), path, 0)
 
 
-def json_lines(path: Path, **options: Any) -> Iterator[tuple[int, Any]]:
+def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     count_lines(path)
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
-            if line.strip():
-                yield number, _parse(line.rstrip(), path, number - 1, options)
+            # Files that were joined keep each one's byte-order mark.
+            if record := line.lstrip("\ufeff").rstrip():
+                yield number, _parse(record, path, number - 1)
 
 
 @contextmanager
@@ -116,9 +136,26 @@ def expecting(path: Path, what: str) -> Iterator[None]:
         ) from error
 
 
-def _parse(text: str, path: Path, lines_before: int, options: dict[str, Any]) -> Any:
+class TypedNumber(float):
+    """A JSON number that Python would write otherwise, such as 1e3 or 1.10. It may be an id."""
+
+    text: str
+
+
+def _number(text: str) -> float:
+    if repr(value := float(text)) == text:
+        return value
+    typed = TypedNumber(value)
+    typed.text = text
+    return typed
+
+
+_DECODER = json.JSONDecoder(parse_float=_number, parse_constant=_number)
+
+
+def _parse(text: str, path: Path, lines_before: int) -> Any:
     try:
-        return json.loads(text, **options)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         mend = (
             "If it holds one object a line, rename it to .jsonl."

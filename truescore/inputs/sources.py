@@ -1,9 +1,10 @@
 """Turn what the user named (files, folders, URLs, Hub addresses) into local files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,11 +16,12 @@ from truescore.core.results import FRAME
 from truescore.inputs import files
 from truescore.inputs.fetch import download, hub
 from truescore.inputs.fetch.addresses import is_remote, source_name
-from truescore.inputs.tables import records
+from truescore.inputs.tables.arrow_tables import is_saved_dataset
 from truescore.inputs.tables.sheet import clean
 from truescore.inputs.verdicts import Origin
 
-Source = str | os.PathLike[str] | pd.DataFrame
+OneSource = str | os.PathLike[str] | pd.DataFrame
+Source = OneSource | Mapping[Any, OneSource | pd.Series]  # by the name of each one's system
 # In a folder, plain text is more likely a note, and a spreadsheet that cannot be read is refused.
 _LOOKED_FOR = {*files.ENDINGS, ".xls", ".ods"} - {".txt", ".tab"}
 
@@ -43,7 +45,8 @@ def locate(sources: Sequence[Source], include: Sequence[str] = ()) -> Located:
             here.add(FRAME)
         elif not isinstance(source, str | os.PathLike):
             raise InputError(
-                f"data cannot be a {type(source).__name__}. Give a path, an address or a DataFrame."
+                f"data cannot be a {type(source).__name__}. Give a path, an address or a DataFrame; "
+                "for a leaderboard, also a dictionary from each name to one of those or a Series."
             )
         elif not is_remote(source):
             path = Path(source).expanduser()
@@ -111,7 +114,7 @@ def _local_files(path: Path) -> list[Path]:
 
 def _walk(folder: Path, ours: frozenset[Path] = frozenset()) -> list[Path]:
     """`ours` are files that truescore wrote, which are never data."""
-    if records.is_saved_dataset(folder):
+    if is_saved_dataset(folder):
         return [folder]
     ours |= {folder / name for name in read_manifest(folder)}
     if (folder / "study.toml").exists():

@@ -33,7 +33,9 @@ def read_tables(
     where = listing(sorted({path.name for path in paths}), 3)
     tables = []
     for path in paths:
-        sheet = _with_path_columns(load_sheet(path, expected), path, reading)
+        sheet = _with_path_columns(
+            load_sheet(path, expected, (documents or {}).get(path)), path, reading
+        )
         tables.append(to_long_table(sheet, reading, request, name=names[path], alone=alone))
         limits.check_scores(sum(len(table.score) for table in tables), where)
     if not beside_logs and all(table.format == ONE_JUDGE for table in tables):

@@ -1,6 +1,7 @@
 """Read a column of scores however it was typed, and refuse what could be read two ways."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ _BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"
 _NUMBER = re.compile(
     r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf(?:inity)?)\s*(%?)"
 )
+_PLAIN = r"(?:-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?)?"
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
 _LARGEST = 1e50  # fourth powers of scores must not overflow
@@ -29,9 +31,32 @@ def is_verdict(scores: Floats) -> Bools:
     return np.asarray((scores == 0) | (scores == 1) | (scores == 0.5) | np.isnan(scores))
 
 
+def is_score(text: str) -> bool:
+    return _parse(text).form in ("word", "percent", "number")
+
+
+def parse_labels(labels: Labels) -> Floats:
+    """Each cell as a score; NaN where it is blank or no score. Nothing is refused."""
+    return np.array([_parse(name).value for name in labels.names])[labels.codes]
+
+
+def _plain_numbers(cells: "pd.Series") -> Floats | None:
+    """The column as numbers, if it holds them or writes them all in the usual way."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    if pd.api.types.infer_dtype(cells) != "string":
+        return None
+    with suppress(UnicodeError):
+        texts = cells.astype("str")
+        if (texts.str.fullmatch(_PLAIN) | texts.isna()).all():
+            numbers = texts.mask(texts == "").astype("float64[pyarrow]")
+            return numbers.to_numpy(dtype=float, na_value=np.nan)
+    return None
+
+
 def is_text(cells: "pd.Series") -> bool:
     """Whether a column is mostly prose or names, and not scores with a few slips."""
-    if pd.api.types.is_numeric_dtype(cells):
+    if pd.api.types.is_numeric_dtype(cells) or _plain_numbers(cells) is not None:
         return False
     labels = Labels.of(cells)
     uses = np.bincount(labels.codes)
@@ -44,11 +69,9 @@ def is_text(cells: "pd.Series") -> bool:
 def read_scores(sheet: Sheet, column: str, what: str = "score") -> Floats:
     """The column as numbers, with NaN for blanks."""
     cells = sheet.columns[column]
-    if pd.api.types.is_numeric_dtype(cells):
-        scores = cells.to_numpy(dtype=float, na_value=np.nan)
-    else:
+    if (scores := _plain_numbers(cells)) is None:
         scores = _read_typed(sheet, column, Labels.of(cells), what)
-    if (unusable := np.abs(scores) > _LARGEST).any():
+    if (unusable := (scores > _LARGEST) | (scores < -_LARGEST)).any():
         row = int(unusable.argmax())
         raise InputError(
             f"{sheet.place(row, column)}: the {what} {scores[row]:g} is infinite or too large to "

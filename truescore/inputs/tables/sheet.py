@@ -100,15 +100,16 @@ class Labels:
 class Sheet:
     source: str
     columns: "dict[str, pd.Series]"
-    numbers: Ints  # each row's number in its file
+    numbers: Ints | pd.RangeIndex  # each row's number in its file
     unit: str = "row"
+    nested: frozenset[str] = frozenset()  # columns that were fields of another
 
     def place(self, row: int, column: str | None = None) -> str:
         cell = f", column {column!r}" if column else ""
         return f"{self.source}, {self.unit} {self.numbers[row]}{cell}"
 
     def take(self, rows: Bools) -> "Sheet":
-        columns = {name: cells[rows] for name, cells in self.columns.items()}
+        columns = {name: cells[rows].reset_index(drop=True) for name, cells in self.columns.items()}
         return replace(self, columns=columns, numbers=self.numbers[rows])
 
     def labels(self, column: str) -> Labels:
@@ -136,7 +137,7 @@ def make_sheet(
     source: str,
     header: Sequence[object],
     columns: "Sequence[pd.Series]",
-    numbers: Ints,
+    numbers: Ints | pd.RangeIndex,
     unit: str = "row",
 ) -> Sheet:
     """Name the columns, and drop those that have neither a name nor content."""
@@ -153,7 +154,36 @@ def make_sheet(
         if name in named:
             raise InputError(f"{source}: two columns are named {name!r}. Rename or delete one.")
         named[name] = cells.reset_index(drop=True)
-    return Sheet(source, named, numbers, unit)
+    return _without_repeated_headers(Sheet(source, named, numbers, unit))
+
+
+def _without_repeated_headers(sheet: Sheet) -> Sheet:
+    """Files that were joined end to end leave each one's header among the rows."""
+    columns = {name: cells for name, cells in sheet.columns.items() if name}
+    if not columns or any(map(pd.api.types.is_numeric_dtype, columns.values())):
+        return sheet
+
+    def title(cell: object) -> str:
+        return simplified(clean(cell).strip('"'))  # a byte-order mark hides the quoting
+
+    titles = [title(name) for name in columns]
+    # Each distinct cell is cleaned, so look in a column that has few.
+    plainest = min(columns.values(), key=lambda cells: len(set(map(str, cells.iloc[:200]))))
+    known = set(titles)
+    rows = np.flatnonzero(Labels.of(plainest).where(lambda name: title(name) in known))
+    found = pd.DataFrame({name: cells.iloc[rows] for name, cells in columns.items()})
+    is_data = np.ones(len(sheet.numbers), dtype=bool)
+    for row, cells in zip(rows, found.itertuples(index=False), strict=True):
+        if (typed := [title(cell) for cell in cells]) == titles:
+            is_data[row] = False
+        elif sorted(typed) == sorted(titles):
+            raise InputError(
+                f"{sheet.place(row)}: the header comes again, with its columns in another order. "
+                "Give the files that were joined here one by one."
+            )
+    if not is_data.any():
+        raise InputError(f"{sheet.source}: there are no rows of data. Export the results again.")
+    return sheet if is_data.all() else sheet.take(is_data)
 
 
 def from_frame(frame: pd.DataFrame, source: str, expected: Expected) -> Sheet:
@@ -165,7 +195,11 @@ def from_frame(frame: pd.DataFrame, source: str, expected: Expected) -> Sheet:
         fresh = [title for title in titles if title not in frame.columns]
         frame = frame.rename_axis(titles).reset_index(level=fresh)
     expected.check_size([clean(name) for name in frame.columns], len(frame), source)
-    filled = frame.notna().to_numpy().any(axis=1)
-    frame = frame if filled.all() else frame.iloc[np.flatnonzero(filled)]
-    columns = [frame.iloc[:, position] for position in range(frame.shape[1])]
+    columns = [cells for _, cells in frame.items()]
+    filled = np.zeros(len(frame), dtype=bool)
+    for cells in columns:
+        filled |= cells.notna().to_numpy()
+    if filled.all():
+        return make_sheet(source, list(frame.columns), columns, pd.RangeIndex(1, len(frame) + 1))
+    columns = [cells[filled] for cells in columns]
     return make_sheet(source, list(frame.columns), columns, np.flatnonzero(filled) + 1)

@@ -1,4 +1,4 @@
-"""Tables that carry their own column names: JSON, JSON Lines, Parquet and saved data sets."""
+"""Tables in JSON and JSON Lines."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from truescore.core.errors import InputError, listing
-from truescore.inputs import files, limits
+from truescore.core.errors import InputError
+from truescore.inputs import files
 from truescore.inputs.tables.sheet import Expected, Sheet, from_frame, make_sheet
 
-# Numbers stay as they were typed, so that the id 1e3 is not 1000.
-_AS_TYPED = {"parse_int": str, "parse_float": str, "parse_constant": str}
 
-
-def read_json(path: Path, expected: Expected) -> Sheet:
-    document = files.load_json(path, **_AS_TYPED)
+def read_json(path: Path, expected: Expected, document: object = None) -> Sheet:
+    """`document` is the file's content, if `files.load_json` has already given it."""
+    document = files.load_json(path) if document is None else document
     if isinstance(document, dict):
         with files.expecting(path, "table"):
             if (frame := _by_columns(document)) is not None:
-                return from_frame(frame, str(path), expected)
+                return from_frame(frame.apply(_as_typed), str(path), expected)
         lists = [part for part in document.values() if _holds_records(part)]
         document = lists[0] if len(lists) == 1 else None
     if not isinstance(document, list):
@@ -32,48 +30,23 @@ def read_json(path: Path, expected: Expected) -> Sheet:
 
 
 def read_json_lines(path: Path, expected: Expected) -> Sheet:
-    return _from_records(path, files.json_lines(path, **_AS_TYPED), expected, "line")
+    return _from_records(path, files.json_lines(path), expected, "line")
 
 
-def read_parquet(path: Path, expected: Expected) -> Sheet:
-    import pyarrow.parquet as pq
-
-    content = files.unpacked(path)
-    with files.expecting(path, "Parquet file"):
-        about = pq.read_metadata(content)
-        schema = about.schema.to_arrow_schema()
-        texts = [field.name for field in schema if field.type in ("string", "large_string")]
-        expected.check_size(schema.names, about.num_rows, str(path))
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_bytes(sum(group.total_byte_size for group in groups), str(path))
-        frame = pq.ParquetFile(content, read_dictionary=texts).read().to_pandas(self_destruct=True)
-    return from_frame(frame, str(path), expected)
+def _as_typed(cells: "pd.Series") -> "pd.Series":
+    """Numbers as the text that they were typed in, so that the id 1e3 is not 1000."""
+    return pd.Series([_typed(cell) for cell in cells.tolist()], cells.index, dtype=object)
 
 
-def is_saved_dataset(path: Path) -> bool:
-    return (path / "dataset_dict.json").is_file() or (
-        (path / "state.json").is_file() and (path / "dataset_info.json").is_file()
-    )
-
-
-def read_saved_dataset(path: Path, expected: Expected) -> Sheet:
-    import datasets
-
-    with files.expecting(path, "saved data set"):
-        data = datasets.load_from_disk(str(path))
-        if isinstance(data, datasets.DatasetDict):
-            if len(data) != 1:
-                raise InputError(
-                    f"{path}: the data set has the splits {listing(data)}. Give the folder of "
-                    "each one to read."
-                )
-            (data,) = data.values()
-        expected.check_size(data.column_names, len(data), str(path))
-        frame = data.to_pandas()
-        for name, feature in data.features.items():
-            if isinstance(feature, datasets.ClassLabel):
-                frame[name] = frame[name].map(dict(enumerate(feature.names)))
-    return from_frame(frame, str(path), expected)
+def _typed(cell: object) -> object:
+    if isinstance(cell, files.TypedNumber):
+        return cell.text
+    if isinstance(cell, dict):
+        return {key: _typed(inner) for key, inner in cell.items()}
+    if isinstance(cell, list):
+        return [_typed(inner) for inner in cell]
+    # A NaN that was not typed is how pandas fills a gap.
+    return repr(cell) if type(cell) in (int, float) and cell == cell else cell
 
 
 def _holds_records(part: object) -> bool:
@@ -109,5 +82,5 @@ def _from_records(
         for name, cells in columns.items():
             cells.append(record.get(name))
         numbers.append(number)
-    series = [pd.Series(cells, dtype=object) for cells in columns.values()]
+    series = [_as_typed(pd.Series(cells, dtype=object)) for cells in columns.values()]
     return make_sheet(str(path), list(columns), series, np.array(numbers), unit)

@@ -1,0 +1,95 @@
+"""Find the header among rows of text, and make a sheet of the rows below it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Ints
+from truescore.core.errors import InputError
+from truescore.core.progress import progress
+from truescore.inputs.tables.scores import is_score
+from truescore.inputs.tables.sheet import Expected, Sheet, clean, make_sheet
+
+Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
+OPENING_ROWS = 60
+_CHUNK_CELLS = 1_000_000
+
+
+def filled_cells(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def known_names(row: Sequence[str], expected: Expected) -> int:
+    return len({name for cell in row if (name := clean(cell)) and expected.is_header(name)})
+
+
+def _is_verdict_row(row: Sequence[str], above: Sequence[str], expected: Expected) -> bool:
+    """Whether its one usual name, such as "pass", stands under another verdict, such as "fail"."""
+    return known_names(row, expected) == 1 and any(
+        expected.is_header(clean(cell)) and is_score(clean(cell)) and is_score(clean(over))
+        for cell, over in zip(row, above, strict=False)
+    )
+
+
+def header_position(opening: list[Row], expected: Expected) -> int:
+    """Titles above a table are narrower than it, and name fewer of the usual columns."""
+    widths = sorted(filled_cells(row) for _, row in opening)
+    usual = widths[len(widths) // 2]
+    wide = [at for at, (_, row) in enumerate(opening) if filled_cells(row) >= max(2, usual - 1)]
+    if not wide:
+        return 0
+    known = {at: known_names(opening[at][1], expected) for at in wide}
+    # A line such as "Dataset,MMLU" names a usual column too, but has only two cells.
+    best = max(wide, key=lambda at: (known[at], known[at] and filled_cells(opening[at][1]) > 2))
+    # Below a row of numbers, a known name is only a value that happens to be spelt like one.
+    numbers_above = sum(
+        cell.strip().replace(".", "").replace(",", "").isdigit()
+        for at in wide
+        if at < best
+        for cell in opening[at][1]
+    )
+    if _is_verdict_row(opening[best][1], opening[wide[0]][1], expected):
+        return wide[0]
+    return wide[0] if numbers_above > 1 and known[best] < 2 else best
+
+
+def from_rows(source: str, rows: Iterator[Row], total: int, expected: Expected, unit: str) -> Sheet:
+    opening = list(islice(rows, OPENING_ROWS))
+    if not opening:
+        raise InputError(f"{source}: the file is empty. Export the results again.")
+    at = header_position(opening, expected)
+    header = opening[at][1]
+    names = [clean(name) for name in header]
+    expected.check_size(names, total - opening[at][0], source)
+
+    body = chain(opening[at + 1 :], rows)
+    chunks: list[list[pd.Series]] = [[] for _ in header]
+    numbers: list[Ints] = [np.empty(0, dtype=np.intp)]
+    with progress(f"Reading {source}", total, long=total * len(header) > 5e6) as advance:
+        while chunk := list(islice(body, max(1, _CHUNK_CELLS // len(header)))):
+            even = (
+                row if len(row) == len(header) else _trim(row, names, f"{source}, {unit} {number}")
+                for number, row in chunk
+            )
+            for parts, cells in zip(chunks, zip(*even, strict=True), strict=True):
+                parts.append(pd.Series(cells, dtype="str"))
+            numbers.append(np.array([number for number, _ in chunk]))
+            expected.check_size(names, sum(map(len, numbers)), source)
+            advance(len(chunk))
+    columns = [pd.concat(parts, ignore_index=True) for parts in chunks if parts]
+    return make_sheet(source, header, columns, np.concatenate(numbers), unit)
+
+
+def _trim(row: Sequence[str], header: list[str], place: str) -> Sequence[str]:
+    """Separators left over at the end of a row or the header are harmless; nothing else is."""
+    if filled_cells(row[len(header) :]):
+        cause = "Quote any value that holds the separator, such as a decimal comma."
+    elif any(header[len(row) :]):
+        cause = "The file may be cut short, or this is a note to delete."
+    else:
+        return [*row, *[""] * len(header)][: len(header)]
+    raise InputError(
+        f"{place}: the header has {len(header)} cells, and this has {len(row)}. {cause}"
+    )
