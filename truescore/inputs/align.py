@@ -12,6 +12,7 @@ from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice
 from truescore.inputs import limits
+from truescore.inputs.guesses import guess_notice
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.observations import observe
 from truescore.inputs.options import Reading
@@ -45,6 +46,7 @@ def align(table: LongTable, origin: Origin, reading: Reading) -> Verdicts:
     else:
         averaged = _averaged(table, tie, cell, shape)
     notes += check_questions(table, cell % shape[1]) if table.question is not None else []
+    notes += guess_notice(table, shape[1], int(np.count_nonzero(scored)))
 
     file_order = None
     if table.file_order is not None:

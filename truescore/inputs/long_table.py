@@ -17,10 +17,13 @@ ONE_JUDGE = "one table a judge"
 class ColumnsRead:
     """What became of a table's columns, by their names in the file."""
 
+    roles: dict[str, str] = field(default_factory=dict)  # "score" and the like
     judges: tuple[str, ...] = ()  # of a wide table
     unused: tuple[str, ...] = ()
     further: dict[str, str] = field(default_factory=dict)  # by the analysis's key
     question: str | None = None  # holds the text that checks the pairing
+    guesses: tuple[str, ...] = ()  # a sentence for each
+    is_numbered: bool = False  # the rows had no ids, so they cannot be paired with others
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,8 @@ def concatenate(tables: Sequence[LongTable]) -> LongTable:
         question=question,
         by_repeat=any(table.by_repeat for table in tables),
         columns=ColumnsRead(
+            roles=max(tables, key=lambda table: bool(table.columns.guesses)).columns.roles,
+            guesses=tuple(dict.fromkeys(guess for t in tables for guess in t.columns.guesses)),
             judges=tuple(sorted({name for t in tables for name in t.columns.judges})),
             unused=tuple(sorted({name for t in tables for name in t.columns.unused})),
             further={key: name for t in tables for key, name in t.columns.further.items()},

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
+from truescore.core.results import FRAME
 from truescore.inputs.long_table import LongTable, concatenate
+from truescore.inputs.options import Reading
 from truescore.inputs.sources import Source
+from truescore.inputs.tables.column_names import is_id
+from truescore.inputs.tables.reader import read_tables
 from truescore.inputs.tables.sheet import clean
 from truescore.inputs.verdicts import Origin
 
@@ -25,19 +30,59 @@ def read_named(sources: Sequence[Source], read: Reader) -> tuple[LongTable, Orig
     parts += [read(others)] if others else []
     tables, origins = zip(*parts, strict=True)
 
-    def united(part: str) -> tuple:  # type: ignore[type-arg]
+    def united(part: str) -> tuple[Any, ...]:
         return tuple(sorted({item for origin in origins for item in getattr(origin, part)}))
 
     origin = Origin("", united("source"), united("files"), united("remote"), united("notices"))
     return concatenate(tables), origin
 
 
-def _read_entry(name: str, source: object, read: Reader) -> tuple[LongTable, Origin]:
-    is_series = isinstance(source, pd.Series)
-    if isinstance(source, pd.Series):
-        source = pd.DataFrame({"example": source.index, "score": source.array})
-    table, origin = read([source])  # type: ignore[list-item]
+def _read_entry(name: str, source: Any, read: Reader) -> tuple[LongTable, Origin]:
+    if not name:
+        raise InputError("a key of the dictionary is blank. Give each system a name.")
+    try:
+        if isinstance(source, pd.Series):
+            table, origin = _read_series(source), Origin("", (FRAME,), (FRAME,))
+        else:
+            table, origin = _read_with_ids(source, read)
+    except InputError as error:
+        error.args = (f"entry {name!r}: {error}",)
+        raise
     if len(table.judge.names) > 1:
-        raise InputError(f"the entry {name!r} holds {listing(table.judge.names)}. Give it one.")
-    notes = [Notice("Series were paired by their index.", Topic.READING)] if is_series else []
-    return replace(table, judge=table.judge.renamed([name]), notes=notes or table.notes), origin
+        raise InputError(
+            f"entry {name!r} holds several systems: {listing(table.judge.names)}. Give each its "
+            "own entry, or pass the table itself in place of the dictionary."
+        )
+    roles = {role: column for role, column in table.columns.roles.items() if role != "judge"}
+    named = replace(
+        table,
+        judge=table.judge.renamed([name]),
+        place=lambda row: f"entry {name!r}: {table.place(row)}",
+        columns=replace(table.columns, roles=roles, judges=()),
+    )
+    return named, origin
+
+
+def _read_with_ids(source: Source, read: Reader) -> tuple[LongTable, Origin]:
+    """A table that is read alone needs no ids, but this one is to be paired with others."""
+    table, origin = read([source])
+    if not table.columns.is_numbered:
+        return table, origin
+    if isinstance(source, pd.DataFrame) and not any(map(is_id, table.columns.unused)):
+        return read([source.rename_axis("index")])
+    raise InputError(
+        "no column is recognised as the example's id, so scores cannot be paired. Name it with "
+        f"example=; the columns not used are {listing(table.columns.unused) or 'none'}."
+    )
+
+
+def _read_series(scores: "pd.Series") -> LongTable:
+    """Levels of the index may be named for their parts, such as subset and example."""
+    if scores.index.nlevels > 1 and all(scores.index.names):
+        frame = scores.index.to_frame(index=False)
+    else:
+        frame = pd.DataFrame({"example": scores.index.to_flat_index()})
+    (table,) = read_tables([], [frame.assign(score=scores.array)], {}, Reading(), beside_logs=True)
+    notes = [note for note in table.notes if note.topic != Topic.READING]
+    notes.append(Notice("Series were paired by their index.", Topic.READING))
+    return replace(table, notes=notes, score_name=None)

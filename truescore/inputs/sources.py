@@ -45,8 +45,9 @@ def locate(sources: Sequence[Source], include: Sequence[str] = ()) -> Located:
             here.add(FRAME)
         elif not isinstance(source, str | os.PathLike):
             raise InputError(
-                f"data cannot be a {type(source).__name__}. Give a path, an address or a DataFrame; "
-                "for a leaderboard, also a dictionary from each name to one of those or a Series."
+                f"data cannot be a {type(source).__name__}. Give a path, an address or a "
+                "DataFrame; for a leaderboard, also a dictionary from each name to one of "
+                "those or a Series."
             )
         elif not is_remote(source):
             path = Path(source).expanduser()

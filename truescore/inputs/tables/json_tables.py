@@ -38,7 +38,7 @@ def _as_typed(cells: "pd.Series") -> "pd.Series":
     return pd.Series([_typed(cell) for cell in cells.tolist()], cells.index, dtype=object)
 
 
-def _typed(cell: object) -> object:
+def _typed(cell: object) -> Any:
     if isinstance(cell, files.TypedNumber):
         return cell.text
     if isinstance(cell, dict):
@@ -57,7 +57,7 @@ def _by_columns(document: dict[str, Any]) -> pd.DataFrame | None:
     """The layouts of pandas and of `datasets` that are not lists of records."""
     if isinstance(document.get("columns"), list) and not _holds_records(document.get("data", [{}])):
         return pd.DataFrame(
-            document["data"], document.get("index"), document["columns"], dtype=object
+            document["data"], _typed(document.get("index")), document["columns"], dtype=object
         )
     parts = list(document.values())
     lists = all(isinstance(part, list) and not _holds_records(part) for part in parts)

@@ -1,20 +1,30 @@
-"""Read files and DataFrames that are plain tables, each into a long table."""
+"""Read files and DataFrames that are plain tables, and settle what no single one of them can."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from truescore.core.errors import InputError, listing
 from truescore.inputs import files, limits
-from truescore.inputs.long_table import ONE_JUDGE, LongTable
+from truescore.inputs.align import cells_of, clashing_rows, second_score
+from truescore.inputs.long_table import ONE_JUDGE, LongTable, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.request import NO_REQUEST, Request
 from truescore.inputs.tables import roles
+from truescore.inputs.tables.column_names import leaf
 from truescore.inputs.tables.load import load_sheet
+from truescore.inputs.tables.mends import Mend, UnclearTableError, explained, mended
+from truescore.inputs.tables.nested import flattened
+from truescore.inputs.tables.no_score import without_codes
 from truescore.inputs.tables.shapes import to_long_table
-from truescore.inputs.tables.sheet import Sheet
+from truescore.inputs.tables.sheet import Labels, Sheet
+
+_CANDIDATES = ("candidate", "candidate_id", "response_id", "answer_id")
 
 
 def read_tables(
@@ -28,22 +38,138 @@ def read_tables(
     documents: Mapping[Path, object] | None = None,
 ) -> list[LongTable]:
     """`names` are the judges of files that hold one; `documents`, JSON already parsed."""
-    expected = roles.expected_table(reading, request)
-    alone = len(paths) + len(frames) == 1 and not beside_logs
-    where = listing(sorted({path.name for path in paths}), 3)
-    tables = []
-    for path in paths:
-        sheet = _with_path_columns(
-            load_sheet(path, expected, (documents or {}).get(path)), path, reading
-        )
-        tables.append(to_long_table(sheet, reading, request, name=names[path], alone=alone))
-        limits.check_scores(sum(len(table.score) for table in tables), where)
-    if not beside_logs and all(table.format == ONE_JUDGE for table in tables):
-        _refuse_grid(paths, where)
-    for frame in frames:
-        sheet = load_sheet(frame, expected)
-        tables.append(to_long_table(sheet, reading, request, name="judge", alone=alone))
-    return tables
+    if not paths and not frames:
+        return []
+    tables = _Tables(paths, frames, names, request, beside_logs, documents or {})
+    try:
+        table = tables.read(reading)
+    except UnclearTableError as error:
+        if (repaired := tables.repair(error, reading)) is None:
+            raise explained(error, reading, tables.reads_well, tables.as_typed()) from None
+        table = repaired
+    return [without_codes(table, reading)]
+
+
+class _ClashError(UnclearTableError):
+    """Two rows give one judge's score on one example."""
+
+    table: LongTable
+
+
+@dataclass
+class _Tables:
+    """All the plain tables of one run, to be read in one way or another."""
+
+    paths: Sequence[Path]
+    frames: Sequence[pd.DataFrame]
+    names: Mapping[Path, str]
+    request: Request
+    beside_logs: bool
+    documents: Mapping[Path, object]
+    first: list[Sheet] = field(default_factory=list)  # kept, since it is often the only one
+
+    def read(self, reading: Reading) -> LongTable:
+        alone = len(self.paths) + len(self.frames) == 1 and not self.beside_logs
+        tables = []
+        for sheet, name in self._sheets(reading):
+            tables.append(to_long_table(sheet, reading, self.request, name=name, alone=alone))
+            limits.check_scores(sum(len(table.score) for table in tables), sheet.source)
+        if not self.beside_logs and all(table.format == ONE_JUDGE for table in tables):
+            _refuse_grid(self.paths)
+        table = concatenate(tables)
+        is_one_judge = len(table.judge.names) == 1
+        # Otherwise no flag could mend a clash, or it may lie among the judges to be left out.
+        could_mend = is_one_judge or (table.columns.unused and not reading.include)
+        if could_mend and (clash := clashing_rows(table, sheet.source)):
+            columns = self.first[0].columns
+            error = _ClashError(second_score(table, *clash), columns, _separators(table, columns))
+            error.table = table
+            raise error
+        return table
+
+    def reads_well(self, reading: Reading) -> bool:
+        return _is_paired(self.read(reading))
+
+    def repair(self, error: UnclearTableError, reading: Reading) -> LongTable | None:
+        """The table under the one guess that makes sense of it, if there is such a guess."""
+        found = []
+        for mend, reason in self._guesses(error, reading):
+            with suppress(InputError):
+                table = self.read(mended(reading, mend))
+                if len(table.judge.names) > 1 and _is_paired(table):
+                    guesses = (*table.columns.guesses, reason)
+                    found.append(replace(table, columns=replace(table.columns, guesses=guesses)))
+            if found and isinstance(error, _ClashError):
+                break
+        return found[0] if len(found) == 1 else None
+
+    def _guesses(self, error: UnclearTableError, reading: Reading) -> Iterator[tuple[Mend, str]]:
+        if not isinstance(error, _ClashError):
+            if error.mends and all(mend.keys() == {"judge"} for mend in error.mends):
+                for mend in error.mends:
+                    reason = f"Of the columns that could name the systems, only {mend['judge']!r}"
+                    yield mend, f"{reason} varies."
+            return
+        columns, judges = error.table.columns, error.table.judge.names
+        free = sorted(set(columns.unused) - roles.ignored_columns(self.first[0], reading))
+        if len(judges) == 1 and not reading.judge:
+            constant = columns.roles.get("judge")
+            cause = f"Column {constant!r} has one value throughout, so it names no systems."
+            for name in roles.like_role("judge", free):
+                yield {"judge": name}, cause if constant else f"{name!r} tells the rows apart."
+            if constant:
+                yield {"ignore": constant}, cause
+            elif columns.judges:
+                yield {"score": judges[0]}, f"Each table has only the scores {judges[0]!r}."
+        if self.request.verdicts_like and (prompt := columns.roles.get("example")):
+            for name in (name for name in free if leaf(name) in _CANDIDATES):
+                mend = {"example": f"{prompt},{name}", "cluster": reading.cluster or prompt}
+                yield mend, f"Each {name!r} of a {prompt!r} was judged, so each is an example."
+
+    def _sheets(self, reading: Reading) -> Iterator[tuple[Sheet, str]]:
+        expected = roles.expected_table(reading, self.request)
+        sources: list[Path | pd.DataFrame] = [*self.paths, *self.frames]
+        for position, source in enumerate(sources):
+            path = source if isinstance(source, Path) else None
+            if position or not self.first:
+                sheet = load_sheet(source, expected, path and self.documents.get(path))
+                sheet = flattened(sheet, keep=expected.is_header)
+                self.first = self.first or [sheet]
+            else:
+                sheet = self.first[0]
+            sheet = _with_path_columns(sheet, path, reading) if path else sheet
+            yield _with_joined_ids(sheet, reading), self.names[path] if path else "judge"
+
+    def as_typed(self) -> list[str]:
+        """The sources as a command would name them; nothing if one is a DataFrame."""
+        paths = [] if self.frames else [str(path) for path in self.paths]
+        return [os.path.commonpath(map(os.path.abspath, paths))] if len(paths) > 6 else paths
+
+
+def _is_paired(table: LongTable) -> bool:
+    """Whether the judges share most of their examples, with no two rows alike."""
+    keys, cell = cells_of(table, "")
+    cells, judges = len(pd.unique(cell)), len(table.judge.names)
+    is_shared = judges == 1 or cells > max(len(keys), judges * len(keys) / 2)
+    return len(keys) > 1 and is_shared and not clashing_rows(table, "")
+
+
+def _separators(table: LongTable, columns: "Mapping[str, pd.Series]") -> list[Mend]:
+    """Flags that may tell clashing rows apart, from the columns with the fewest values."""
+    free = [name for name in table.columns.unused if name in columns]
+    sizes = {name: len(Labels.of(columns[name]).names) for name in free}
+    few = [name for name in free if 1 < sizes[name] <= len(columns[name]) / 2]
+    judge, mends = table.columns.roles.get("judge"), list[Mend]()
+    for name in roles.like_role("judge", few) if judge else ():
+        mends.append({"judge": name, "repeat": str(judge)})
+    for name in sorted(few, key=sizes.__getitem__):
+        is_numbered = np.char.isdigit(Labels.of(columns[name]).names).all()
+        parts = ["subset"] if len(table.judge.names) > 1 or table.columns.judges else ["judge"]
+        parts = ["repeat"] if is_numbered else [*parts, "repeat"]
+        mends += [
+            {part: name} for part in parts if part not in table.columns.roles or part == "judge"
+        ]
+    return mends
 
 
 def _with_path_columns(sheet: Sheet, path: Path, reading: Reading) -> Sheet:
@@ -57,11 +183,26 @@ def _with_path_columns(sheet: Sheet, path: Path, reading: Reading) -> Sheet:
     return replace(sheet, columns=added | sheet.columns)
 
 
-def _refuse_grid(paths: Sequence[Path], where: str) -> None:
+def _with_joined_ids(sheet: Sheet, reading: Reading) -> Sheet:
+    """`--example` may name several columns, with commas, that make an id together."""
+    wanted = reading.example or ""
+    if "," not in wanted or wanted in sheet.columns:
+        return sheet
+    names = [
+        roles.named_column(part.strip(), sheet.columns, sheet.source, "example")
+        for part in wanted.split(",")
+    ]
+    parts = [np.array(each.names, dtype=object)[each.codes] for each in map(sheet.labels, names)]
+    ids = pd.Series([" / ".join(row) for row in zip(*parts, strict=True)], dtype=object)
+    return replace(sheet, columns=sheet.columns | {wanted: ids}, joined={wanted: tuple(names)})
+
+
+def _refuse_grid(paths: Sequence[Path]) -> None:
     """In MODEL/TASK.csv, the files are not judges, and nothing says which part is."""
     folders, names = {path.parent for path in paths}, {path.name for path in paths}
     if len(folders) > 1 and 1 < len(names) < len(paths):
         raise InputError(
-            f"{where}: several folders hold files of the same names ({listing(sorted(names), 3)}), "
-            "so it is unclear which are judges. Pass --judge folder --subset file, or the reverse."
+            f"{paths[0].parent.parent}: several folders hold files of the same names "
+            f"({listing(sorted(names), 3)}), so it is unclear which are judges. Pass --judge "
+            "folder --subset file, or the reverse."
         )

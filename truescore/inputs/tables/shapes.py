@@ -1,125 +1,179 @@
-"""Make a long table from a sheet that is long, wide, or holds one judge."""
+"""Make a long table from a sheet that is long, wide, turned, or holds one judge."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from truescore.core.arrays import Floats
-from truescore.core.errors import InputError, listing
+from truescore.core.arrays import Bools, Floats
+from truescore.core.errors import listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.long_table import ONE_JUDGE, ONLY_SUBSET, ColumnsRead, LongTable
 from truescore.inputs.options import Reading
+from truescore.inputs.questions import fingerprints
 from truescore.inputs.request import NO_REQUEST, VERDICT, Request
-from truescore.inputs.tables.further_columns import columns_like, find_further, read_further
-from truescore.inputs.tables.non_scores import judge_columns, possible_judges, without_summary_rows
-from truescore.inputs.tables.roles import NAMES, assign_roles, named_column
+from truescore.inputs.tables import no_score, wide
+from truescore.inputs.tables.column_names import QUESTIONS, leaf
+from truescore.inputs.tables.further_columns import read_further
+from truescore.inputs.tables.plan import Plan, plan_reading
+from truescore.inputs.tables.roles import NAMES
 from truescore.inputs.tables.scores import is_verdict, read_scores
 from truescore.inputs.tables.sheet import Labels, Sheet, simplified
+from truescore.inputs.tables.summaries import derived_columns, refuse_summary_rows
 
 
 def to_long_table(
     sheet: Sheet, reading: Reading, request: Request = NO_REQUEST, *, name: str, alone: bool
 ) -> LongTable:
     """`name` is the judge of a sheet that holds one; `alone`, that there is no other file."""
-    asked = find_further(sheet, request)
-    like = asked.get(request.verdicts_like or "")
-    roles = assign_roles(
-        sheet.columns, reading, sheet.source, asked.values(), raw_verdicts=like is not None
-    )
-    for wanted in reading.ignore if alone else ():
-        named_column(wanted, sheet.columns, sheet.source, "ignore")
-    notes: list[Notice] = []
-    sheet = without_summary_rows(sheet, roles, notes)
-    rest = sorted(set(sheet.columns) - {*roles.values(), *asked.values(), ""})
-    if "judge" in roles and "score" not in roles:
-        raise InputError(
-            f"{sheet.source}: column {roles['judge']!r} names the judges, but no column is "
-            f"recognised as the score among {listing(rest)}. Name it with --score. There must be "
-            "a row for each judge and example; averages alone cannot be tested."
-        )
-    wide = "score" not in roles
-    if "example" not in roles and ("judge" in roles or not alone):
-        raise InputError(
-            f"{sheet.source}: no column is recognised as the example's id among "
-            f"{listing(sheet.columns)}, so scores cannot be paired. Name it with --example."
-        )
-
-    rows = len(sheet.numbers)
-    raw: dict[str, Labels] = {}
-    if like is not None:
-        chosen = (
-            columns_like(sheet, like, possible_judges(rest, reading)) if wide else [roles["score"]]
-        )
-        if not chosen:
-            raise InputError(
-                f"{sheet.source}: none of the columns {listing(rest)} holds verdicts like those "
-                f"of {like!r}. Name the verdicts with --score, and the judges with --judge."
-            )
-        raw = {column: Labels.of(sheet.columns[column]) for column in chosen}
-        scores = dict.fromkeys(raw, np.full(rows, np.nan))
-    elif wide:
-        scores = judge_columns(sheet, rest, reading, notes, has_ids="example" in roles)
+    plan = plan_reading(sheet, reading, request, alone=alone)
+    sheet, rows, copies = plan.sheet, len(plan.sheet.numbers), len(plan.scores)
+    further = read_further(sheet, request, plan.further)
+    verdicts: list[Labels] = []
+    failures: dict[str, Bools] = {}
+    if request.verdicts_like in plan.further:
+        verdicts = [Labels.of(sheet.columns[column]) for column in plan.scores]
+        scores = np.full((copies, rows), np.nan)
     else:
-        scores = {roles["score"]: read_scores(sheet, roles["score"])}
-    further = read_further(sheet, request, asked)
-    if wide:
-        rest = [column for column in rest if column not in scores]
-        judge = Labels(np.repeat(np.arange(len(scores), dtype=np.int16), rows), list(scores))
-    else:
-        judge = sheet.labels(roles["judge"]) if "judge" in roles else Labels.constant(name, rows)
+        scores, failures = _read_scores(plan, reading)
 
-    labels: dict[str, Labels] = {
-        r: sheet.labels(roles[r]) for r in ("subset", "example") if r in roles
-    }
-    labels |= {r: Labels.of(sheet.columns[roles[r]]) for r in ("cluster", "repeat") if r in roles}
-    labels.setdefault("subset", Labels.constant(ONLY_SUBSET, rows))
-    if "example" not in roles:
-        # Numbered by content, so that the order of the rows leaves no trace.
-        content = [*further.values(), *raw.values(), *scores.values(), *labels.values()]
-        order = np.lexsort([each.codes if isinstance(each, Labels) else each for each in content])
-        labels["example"] = Labels(np.argsort(order), [str(row) for row in range(rows)]).renamed()
-        notes.append(Notice("The table has no column of ids, so each row is one example."))
-    elif simplified(roles["example"]) in ("", "index", "idx") and not (wide and alone):
-        notes.append(
+    labels = _labels(plan, name)
+    if "example" not in plan.roles and not plan.is_turned:
+        labels["example"] = _numbered([*further.values(), *verdicts, *scores, *labels.values()])
+        plan.notes.append(Notice("The table has no column of ids, so each row is one example."))
+    elif simplified(plan.roles.get("example", "-")) in ("", "index", "idx") and not (
+        plan.is_wide and alone
+    ):
+        plan.notes.append(
             Notice("Examples are paired by their index, which assumes one order for every judge.")
         )
-    tiled = {r: each.tiled(len(scores)) for r, each in labels.items()}
+    labels = {role: each.tiled(copies) for role, each in labels.items()}
+    if "score" not in plan.roles:
+        headings = Labels(np.repeat(np.arange(copies, dtype=_narrow(copies)), rows), plan.scores)
+        labels["example" if plan.is_turned else "judge"] = headings
     further = {
-        key: each.tiled(len(scores)) if isinstance(each, Labels) else np.tile(each, len(scores))
+        key: each.tiled(copies) if isinstance(each, Labels) else np.tile(each, copies)
         for key, each in further.items()
     }
-    if raw:
-        further[VERDICT] = Labels.joined(list(raw.values()))
+    if verdicts:
+        further[VERDICT] = Labels.joined(verdicts)
 
-    parts = [f"{role} from {roles[role] or 'the index'!r}" for role in NAMES if role in roles]
-    if "judge" not in roles:
-        parts.insert(0, "one judge for each column of scores" if wide else "judge from file name")
-    notes.append(Notice(f"Columns were read as: {', '.join(parts)}.", Topic.READING))
-    if rest:
-        # In a wide table, a column that was passed over may have been meant as a judge.
-        opening = "Not read as judges" if wide else "Columns not used"
-        topic = Topic.LIMIT if wide else Topic.READING
-        notes.append(Notice(f"{opening}: {listing(rest, 20)}.", topic))
-    score = np.concatenate(list(scores.values()))
+    question = None if plan.is_wide and alone and copies > 1 else _question_column(plan)
+    hashes = fingerprints(Labels.of(sheet.columns[question])) if question else None
     source, numbers, unit = sheet.source, sheet.numbers, sheet.unit
-    return LongTable(
-        format="wide table" if wide else "long table" if "judge" in roles else ONE_JUDGE,
-        noun=_noun(roles.get("judge"), score),
-        judge=judge,
-        subset=tiled["subset"],
-        example=tiled["example"],
-        score=score,
+    table = LongTable(
+        format=_format(plan),
+        noun=_noun(plan.roles.get("judge"), scores),
+        judge=labels["judge"],
+        subset=labels["subset"],
+        example=labels["example"],
+        score=scores.ravel(),
         place=lambda row: f"{source}, {unit} {numbers[row % rows]}",
-        cluster=tiled.get("cluster"),
-        repeat=tiled.get("repeat"),
-        notes=notes,
+        cluster=labels.get("cluster"),
+        repeat=labels.get("repeat"),
+        notes=[*plan.notes, *_notes_on_columns(plan)],
         further=further,
-        score_name=roles.get("score"),
-        columns=ColumnsRead(tuple(scores) if wide else (), tuple(rest), asked),
+        score_name=plan.roles.get("score"),
+        question=None if hashes is None else np.tile(hashes, copies),
+        columns=ColumnsRead(
+            roles=plan.roles,
+            judges=tuple(plan.scores) if plan.is_wide else (),
+            unused=tuple(plan.unused),
+            further=plan.further,
+            question=question,
+            guesses=tuple(plan.guesses),
+            is_numbered="example" not in plan.roles and not plan.is_turned,
+        ),
     )
+    if failures:
+        failed = np.logical_or.reduce(list(failures.values())).ravel()
+        table.notes.append(no_score.count_of_failures(table, failed, failures))
+    return table
 
 
-def _noun(judge_column: str | None, score: Floats) -> str:
+def _read_scores(plan: Plan, reading: Reading) -> tuple[Floats, dict[str, Bools]]:
+    """A row for each column of scores; and each column that marks failed grades, with them."""
+    sheet, shape = plan.sheet, (len(plan.scores), len(plan.sheet.numbers))
+    ranks_judges = _noun(plan.roles.get("judge", ""), np.empty(0)) == "judge"
+    failures = {
+        column: np.broadcast_to(rows, shape)
+        for column, rows in no_score.failed_rows(
+            sheet, plan.free, ranks_judges=ranks_judges
+        ).items()
+    }
+    marked = np.zeros(shape, dtype=bool)
+
+    def read(position: int, column: str) -> Floats:
+        cells, blank = sheet.columns[column], [each[position] for each in failures.values()]
+        if (codes := no_score.marked_cells(cells, reading)) is not None:
+            marked[position] = codes
+            blank.append(codes)
+        if blank:
+            cells = cells.astype(object).mask(np.logical_or.reduce(blank), None)
+        return read_scores(replace(sheet, columns={column: cells}), column)
+
+    if len(plan.scores) == 1:
+        scores = read(0, plan.scores[0])[np.newaxis]
+    else:
+        scores = np.fromiter(map(read, range(shape[0]), plan.scores), (float, shape[1:]), shape[0])
+    if plan.is_wide:
+        wide.check_scales(sheet, plan.scores, scores, plan.guesses)
+        refuse_summary_rows(sheet, scores)
+        plan.notes += derived_columns(plan.scores, scores)
+    for position in np.flatnonzero(marked.any(axis=1)):
+        failures[plan.scores[position]] = marked
+    return scores, failures
+
+
+def _labels(plan: Plan, name: str) -> dict[str, Labels]:
+    sheet, roles, rows = plan.sheet, plan.roles, len(plan.sheet.numbers)
+    labels = {r: sheet.labels(roles[r]) for r in ("judge", "subset", "example") if r in roles}
+    labels |= {r: Labels.of(sheet.columns[roles[r]]) for r in ("cluster", "repeat") if r in roles}
+    labels.setdefault("subset", Labels.constant(ONLY_SUBSET, rows))
+    if not plan.is_wide:
+        labels.setdefault("judge", Labels.constant(name, rows))
+    return labels
+
+
+def _narrow(count: int) -> np.dtype[np.signedinteger]:
+    return np.min_scalar_type(-count - 1)
+
+
+def _numbered(content: list[Labels | Floats]) -> Labels:
+    """Rows numbered by their content, so that their order leaves no trace."""
+    order = np.lexsort([each.codes if isinstance(each, Labels) else each for each in content])
+    return Labels(np.argsort(order), [str(row) for row in range(len(order))]).renamed()
+
+
+def _question_column(plan: Plan) -> str | None:
+    found = [name for usual in QUESTIONS for name in plan.free if leaf(name) == usual]
+    return found[0] if found and "example" in plan.roles else None
+
+
+def _format(plan: Plan) -> str:
+    if "score" not in plan.roles:
+        return "wide table"
+    return "long table" if "judge" in plan.roles else ONE_JUDGE
+
+
+def _notes_on_columns(plan: Plan) -> list[Notice]:
+    roles = plan.roles
+    parts = [f"{role} from {roles[role] or 'the index'!r}" for role in NAMES if role in roles]
+    if plan.is_turned:
+        parts.append("one example for each column of scores")
+    elif "judge" not in roles:
+        parts.insert(0, f"one judge for each {'column of scores' if plan.is_wide else 'table'}")
+    notes = [Notice(f"Columns were read as: {', '.join(parts)}.", Topic.READING)]
+    if plan.unused:
+        # In a wide table, a column that was passed over may have been meant as a judge.
+        opening = "Not read as judges" if plan.is_wide else "Columns not used"
+        topic = Topic.LIMIT if plan.is_wide else Topic.READING
+        notes.append(Notice(f"{opening}: {listing(plan.unused, 20)}.", topic))
+    return notes
+
+
+def _noun(judge_column: str | None, scores: Floats) -> str:
     if judge_column is None:
-        return "judge" if is_verdict(score).all() else "system"
+        return "judge" if all(is_verdict(row).all() for row in scores) else "system"
     word = simplified(judge_column)
     if any(part in word for part in ("judge", "evaluator", "annotator", "rater")):
         return "judge"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -103,6 +103,7 @@ class Sheet:
     numbers: Ints | pd.RangeIndex  # each row's number in its file
     unit: str = "row"
     nested: frozenset[str] = frozenset()  # columns that were fields of another
+    joined: dict[str, tuple[str, ...]] = field(default_factory=dict)  # made of these others
 
     def place(self, row: int, column: str | None = None) -> str:
         cell = f", column {column!r}" if column else ""

@@ -1,6 +1,7 @@
 """Keep a spreadsheet's totals and averages from becoming examples or judges."""
 
 import re
+from functools import reduce
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def derived_columns(names: list[str], table: Floats) -> list[Notice]:
 
 def refuse_summary_rows(sheet: Sheet, table: Floats) -> None:
     """Among verdicts, a row of sums or means gives itself away whatever its label."""
-    odd = np.flatnonzero(~is_verdict(table).all(axis=0))
+    odd = np.flatnonzero(~reduce(np.logical_and, map(is_verdict, table)))
     if not 0 < len(odd) <= 3 or table.shape[1] < 8:
         return
     sums = np.nansum(np.delete(table, odd, axis=1), axis=1)

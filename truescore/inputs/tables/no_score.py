@@ -1,0 +1,122 @@
+"""Cells that look like scores but record that the grading failed. They are missing, not wrong."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Bools, Floats
+from truescore.core.errors import listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs.long_table import LongTable
+from truescore.inputs.options import Reading
+from truescore.inputs.tables.column_names import is_grader_error, leaf, words
+from truescore.inputs.tables.scores import is_score, is_text, parse_labels
+from truescore.inputs.tables.sheet import Labels, Sheet, blocks
+
+_USUAL_CODES = (-1, -9, -99, -100, -999, -1000, -9999, -99999, 99, 999, 9999)
+_GRADER_FAILED = re.compile(
+    r"(^|_)(grader|grading|scorer|scoring|judge)_(\w+_)?"
+    r"(error|failed|failure|crashed|exception|timeout|timed_out)(_|$)"
+)
+
+
+def codes_among(scores: Floats) -> list[int]:
+    """The usual codes for "no score" that occur here, far outside the scale of the rest."""
+    found: set[float] = set()
+    low, high, count, are_whole = np.inf, -np.inf, 0, True
+    for part in (scores[rows] for rows in blocks(len(scores))):
+        is_code = np.isin(part, _USUAL_CODES) if ((part <= -1) | (part >= 99)).any() else False
+        found.update(part[is_code].ravel())
+        rest = part[~(is_code | np.isnan(part))]
+        low, high = rest.min(initial=low), rest.max(initial=high)
+        count, are_whole = count + len(rest), are_whole and bool((rest * 2 % 1 == 0).all())
+    if count < 5 or low == high:
+        return []
+
+    def is_far(code: float) -> bool:
+        if code == -1:  # beside 0 and 1 it may well be a loss, so the scale must say more
+            return bool(low > 0 or (low == 0 and (high >= 4 or not are_whole)))
+        return bool(abs(code) >= 9 * max(-low, high, 1) and (code < 0 or high <= 10))
+
+    return sorted(int(code) for code in found if is_far(code))
+
+
+def without_codes(table: LongTable, reading: Reading) -> LongTable:
+    """Unless `--no-score` has said what the codes are, they are guessed from all the scores."""
+    if reading.no_score:
+        return table
+    if codes := codes_among(table.score):
+        is_code = np.isin(table.score, codes)
+        guess = (
+            f"A score of {' or '.join(map(str, codes))} lies far outside the scale of the others, "
+            f"and was taken for a failed grade: {_counted(table, is_code)} missing, not wrong. "
+            "Pass --no-score none if it is a real score."
+        )
+        columns = replace(table.columns, guesses=(*table.columns.guesses, guess))
+        return replace(table, score=np.where(is_code, np.nan, table.score), columns=columns)
+    is_code = table.score == -1
+    rare = 0 < is_code.sum() < np.count_nonzero(table.score == 0) / 2
+    if rare and is_code.sum() == np.count_nonzero(table.score < 0):
+        text = (
+            f"{_counted(table, is_code)} -1, which was read as a real score. If it marks a failed "
+            "grade, pass --no-score=-1."
+        )
+        return replace(table, notes=[*table.notes, Notice(text, Topic.WARNING)])
+    return table
+
+
+def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
+    """Which cells hold a code that the user named, or say in words that the grader failed."""
+    codes = {code.casefold() for code in reading.no_score} - {"none"}
+    values = parse_labels(Labels.of([code for code in codes if is_score(code)]))
+    if pd.api.types.is_numeric_dtype(cells):
+        marked = cells.isin(values).to_numpy(dtype=bool) if len(values) else None
+    elif codes or cells.astype("str").str.contains("grad|scor|judg", case=False).any():
+        labels = Labels.of(cells)
+        marked = np.isin(parse_labels(labels), values) | labels.where(
+            lambda name: name.casefold() in codes or bool(_GRADER_FAILED.search(words(name)))
+        )
+    else:
+        return None
+    return marked if marked is not None and marked.any() else None
+
+
+def failed_rows(sheet: Sheet, columns: Collection[str], *, ranks_judges: bool) -> dict[str, Bools]:
+    """Each of these columns that records a grader's failures, and the rows that it marks."""
+    failed = {}
+    for name in columns:
+        # Where judges are ranked, a judge's error is its own wrong answer.
+        if is_grader_error(name) and not (
+            ranks_judges and re.search("judg|evaluator", words(name))
+        ):
+            labels = Labels.of(sheet.columns[name])
+            values = parse_labels(labels)
+            if np.isin(values[~np.isnan(values)], (0, 1)).all():
+                failed[name] = (values == 1) | labels.where(_is_message)
+        elif leaf(name) in ("error", "status", "error_message", "error_type") and not ranks_judges:
+            labels = Labels.of(sheet.columns[name])
+            failed[name] = labels.where(lambda text: bool(_GRADER_FAILED.search(words(text))))
+    return {name: rows for name, rows in failed.items() if rows.any()}
+
+
+def _is_message(text: str) -> bool:
+    return text.casefold() not in ("ok", "{}", "[]") and is_text(pd.Series([text], dtype=object))
+
+
+def count_of_failures(table: LongTable, failed: Bools, evidence: Collection[str]) -> Notice:
+    text = f"Where {listing(evidence)} records that the grader failed or gave no score, "
+    return Notice(f"{text}{_counted(table, failed)} missing, not wrong.", Topic.WARNING)
+
+
+def _counted(table: LongTable, rows: Bools) -> str:
+    """Such as "3 scores (2 of 'a', 1 of 'b') are"."""
+    counts = np.bincount(table.judge.codes[rows], minlength=len(table.judge.names))
+    most = [j for j in np.argsort(-counts, kind="stable")[:5] if counts[j]]
+    parts = [f"{counts[j]:,} of {table.judge.names[j]!r}" for j in most]
+    if rest := counts.sum() - counts[most].sum():
+        parts.append(f"{rest:,} of others")
+    noun, verb = ("score", "is") if counts.sum() == 1 else ("scores", "are")
+    return f"{counts.sum():,} {noun} ({', '.join(parts)}) {verb}"

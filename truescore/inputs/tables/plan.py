@@ -1,0 +1,203 @@
+"""Decide how a sheet lies and what each of its columns is, before any score is read."""
+
+from dataclasses import dataclass, field
+
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice
+from truescore.inputs.options import Reading
+from truescore.inputs.request import Request
+from truescore.inputs.tables import column_names, layouts, roles, wide
+from truescore.inputs.tables.further_columns import columns_like, find_further
+from truescore.inputs.tables.mends import UnclearTableError
+from truescore.inputs.tables.scores import is_text
+from truescore.inputs.tables.sheet import Labels, Sheet, simplified
+from truescore.inputs.tables.summaries import without_summary_rows
+
+
+@dataclass
+class Plan:
+    sheet: Sheet
+    roles: dict[str, str]  # each part that a column plays, and that column
+    further: dict[str, str]  # likewise, for what the analysis asked for
+    ignored: set[str]
+    scores: list[str] = field(default_factory=list)  # one, or one for each judge or example
+    guesses: list[str] = field(default_factory=list)  # sentences for the reader
+    notes: list[Notice] = field(default_factory=list)
+
+    @property
+    def is_wide(self) -> bool:
+        return "score" not in self.roles and "judge" not in self.roles
+
+    @property
+    def is_turned(self) -> bool:
+        """Each row is a system, and each column an example."""
+        return "score" not in self.roles and "judge" in self.roles
+
+    @property
+    def unused(self) -> list[str]:
+        taken = {*self.roles.values(), *self.further.values(), *self.scores, ""}
+        taken.update(self.sheet.joined.get(self.roles.get("example", ""), ()))
+        return sorted(self.sheet.columns.keys() - taken)
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name in self.unused if name not in self.ignored]
+
+
+def plan_reading(sheet: Sheet, reading: Reading, request: Request, *, alone: bool) -> Plan:
+    """`alone` says that there is no other table, so that rows need no ids to be paired."""
+    guesses = []
+    is_named = reading.judge or reading.example or reading.score or request.columns
+    if not is_named and (headed := layouts.with_header(sheet)):
+        sheet = headed
+        guesses.append("The table has no header, so its columns were told apart by their content.")
+    further = find_further(sheet, request)
+    like = further.get(request.verdicts_like or "")
+    if not (reading.score or like or roles.has_usual(sheet.columns, "score")):
+        layouts.refuse_votes(sheet)
+    ignored = roles.ignored_columns(sheet, reading, must_exist=alone)
+    assigned = roles.assign_roles(sheet, reading, further.values(), raw_verdicts=like is not None)
+    plan = Plan(sheet, assigned, further, ignored, guesses=guesses)
+    _look_inside_records(plan, reading, alone=alone)
+    if alone and not (like or reading.score):
+        _question_the_score(plan)
+    plan.sheet = without_summary_rows(sheet, plan.roles, plan.notes)
+
+    if "score" in plan.roles:
+        plan.scores = [plan.roles["score"]]
+    elif like is not None:
+        _find_verdicts(plan, like)
+    else:
+        _find_scores(plan, reading)
+    if "example" not in plan.roles and not plan.is_turned and ("judge" in plan.roles or not alone):
+        _find_ids(plan)
+    return plan
+
+
+def _look_inside_records(plan: Plan, reading: Reading, *, alone: bool) -> None:
+    """Where no whole name gives the score, the last part of a dotted one may: `metrics.acc`."""
+    if "score" in plan.roles:
+        # Rows that can be read without a nested field are, so that it never regroups them.
+        is_nested = "." in plan.roles["score"]
+        wanted = ["example"] if "judge" in plan.roles or not alone else []
+        wanted = ["example"] if is_nested and not wanted and plan.sheet.nested else wanted
+    else:
+        found = roles.by_leaf("score", plan.free)
+        others = [name for name in plan.free if name not in found and "." not in name]
+        is_long = "judge" in plan.roles or roles.by_leaf("judge", plan.free)
+        # `a.correct` beside `b.correct` are two systems.
+        is_wide = len(found) > 1 == len(set(map(column_names.leaf, found)))
+        is_wide |= len(wide.score_columns(plan.sheet, others, [])) > 1
+        wanted = ["score", *roles.NAMES] if found and (is_long or not is_wide) else []
+    for role in wanted:
+        if role not in plan.roles and not getattr(reading, role):
+            found = roles.by_leaf(role, plan.free)
+            if len(found) > 1 and role in ("judge", "example", "score"):
+                raise roles.ambiguous(found, plan.sheet.columns, plan.sheet.source, role)
+            if len(found) == 1:
+                plan.roles[role] = found[0]
+                plan.guesses.append(f"The {role} was found inside the records, as {found[0]!r}.")
+
+
+def _question_the_score(plan: Plan) -> None:
+    """A system may be called `reward` or `value`, which are last resorts for the score."""
+    score = plan.roles.get("score")
+    if score is None or "judge" in plan.roles or simplified(score) not in roles.NAMES["score"][-1]:
+        return
+    rivals = wide.rivals_of(plan.sheet, score, plan.free)
+    if len(rivals) > 1:
+        del plan.roles["score"]
+        plan.guesses.append(
+            f"{score!r} was read as one more system, since {listing(rivals)} hold scores like it. "
+            f"If it is the only score, pass --score {score!r}."
+        )
+    elif rivals:
+        plan.guesses.append(
+            f"{rivals[0]!r} holds scores like those of {score!r}, and was not used. If the two "
+            f"are systems, give {score!r} another name."
+        )
+
+
+def _find_verdicts(plan: Plan, like: str) -> None:
+    sheet = plan.sheet
+    columns = [name for name in plan.free if not column_names.is_measure(name)]
+    if "judge" not in plan.roles:
+        plan.scores = columns_like(sheet, like, wide.possible_judges(sheet, columns))
+    if not plan.scores:
+        raise UnclearTableError(
+            f"{sheet.source}: no column is recognised as the verdicts to compare with {like!r}. "
+            "Name it with --score.",
+            sheet.columns,
+            [{"score": name} for name in columns_like(sheet, like, columns)],
+        )
+
+
+def _find_scores(plan: Plan, reading: Reading) -> None:
+    """With no score column, there is a column for each system, or else for each example."""
+    sheet = plan.sheet
+    candidates = wide.possible_judges(sheet, plan.free)
+    scores = wide.score_columns(sheet, plan.free, plan.guesses)
+    mends = [{"score": name} for name in scores]
+    if not reading.example and (systems := layouts.systems_in_rows(sheet, plan.roles, scores)):
+        plan.roles.pop("example", None)
+        plan.roles["judge"] = systems
+        plan.guesses.append(
+            "The table seems to have a row for each system and a column for each example, so it "
+            "was turned. If each row is an example, name the column of ids with --example."
+        )
+    elif "judge" in plan.roles:
+        raise UnclearTableError(
+            f"{sheet.source}: column {plan.roles['judge']!r} names the judges, but no column is "
+            "recognised as the score. Name it with --score. There must be a row for each judge "
+            "and example; averages alone cannot be tested.",
+            sheet.columns,
+            [{"ignore": plan.roles["judge"]}, *mends] if _is_a_grader(plan, scores) else mends,
+        )
+    elif not scores or ("example" not in plan.roles and len(scores) == 1 < len(candidates)):
+        raise UnclearTableError(
+            f"{sheet.source}: the columns are not recognised. The table needs a header, and "
+            "either judge, example and score columns or a column of scores for each judge. Name "
+            "them with --judge, --example and --score.",
+            sheet.columns,
+            [{**_likely_judge(plan), **mend} for mend in mends],
+        )
+    elif "example" not in plan.roles and all(n.replace(".", "").isdigit() for n in scores):
+        raise InputError(f"{sheet.source}: the table seems to have no header. Add one.")
+    else:
+        wide.refuse_metrics(sheet, scores, plan.guesses)
+        if len(scores) > len(sheet.numbers) and not plan.roles.get("example"):
+            plan.guesses.append("There are more columns than rows; is each row really an example?")
+    plan.scores = scores
+
+
+def _is_a_grader(plan: Plan, scores: list[str]) -> bool:
+    """Whether the judge column only says who graded the systems of a wide table."""
+    is_constant = len(Labels.of(plan.sheet.columns[plan.roles["judge"]]).names) == 1
+    return is_constant and len(scores) > 1 and "judge" in simplified(plan.roles["judge"])
+
+
+def _likely_judge(plan: Plan) -> dict[str, str]:
+    """Of columns of text with unknown names, the one with the fewest values that varies."""
+    columns = plan.sheet.columns
+    sizes = {c: len(Labels.of(columns[c]).names) for c in plan.free if is_text(columns[c])}
+    few = [name for name, size in sizes.items() if 1 < size <= len(plan.sheet.numbers) / 2]
+    return {"judge": min(few, key=sizes.__getitem__)} if len(few) > 1 else {}
+
+
+def _find_ids(plan: Plan) -> None:
+    ids = list(filter(column_names.is_id, plan.free))
+    sizes = {name: len(Labels.of(plan.sheet.columns[name]).names) for name in plan.free}
+    rows, judge = len(plan.sheet.numbers), plan.roles.get("judge")
+    judges = len(Labels.of(plan.sheet.columns[judge]).names) if judge else 1
+    # An example's id recurs for each judge; a request's or a run's does not.
+    fitting = [name for name in ids if 0.9 * rows <= sizes[name] * judges <= 1.1 * rows]
+    if len(fitting) != 1:
+        likely = sorted(plan.free, key=lambda name: abs(sizes[name] * judges - rows))
+        raise UnclearTableError(
+            f"{plan.sheet.source}: no column is recognised as the example's id, so scores cannot "
+            "be paired. Name it with --example.",
+            plan.sheet.columns,
+            [{"example": name} for name in likely],
+        )
+    plan.roles["example"] = fitting[0]
+    plan.guesses.append(f"No column has a usual name for ids; {fitting[0]!r} is named like one.")
