@@ -33,6 +33,7 @@ class Request:
     columns: tuple[Wanted, ...] = ()
     by_repeat: bool = False  # also keep each repeat apart; a text column implies it
     verdicts_like: str | None = None
+    meaning: Callable[[str], str] = str.casefold  # one spelling for each verdict; '' for none
     prepare: Callable[[LongTable], LongTable] | None = None
 
     def complete(self, table: LongTable) -> LongTable:

@@ -119,7 +119,7 @@ def _walk(folder: Path, ours: frozenset[Path] = frozenset()) -> list[Path]:
         return [folder]
     ours |= {folder / name for name in read_manifest(folder)}
     if (folder / "study.toml").exists():
-        ours |= {folder / "results.json"}
+        ours |= {folder / "results.json", folder / "changes.json"}
     found = []
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith((".", "~$")) or entry in ours:

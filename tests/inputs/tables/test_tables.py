@@ -99,7 +99,8 @@ def test_prompts_pair_examples_before_row_numbers_do(tmp_path):
     for name, rows in (("a", table), ("b", table[::-1])):
         rows.assign(index=range(4)).to_csv(tmp_path / f"{name}.csv", index=False)
     assert read(tmp_path).scores.tolist() == [[1, 1, 0, 0]] * 2
-    assert any("paired by their index" in n for n in read(tmp_path, example="index").origin.notes)
+    by_index = read(tmp_path, example="index", ignore=["prompt"])
+    assert any("paired by their index" in note for note in by_index.origin.notes)
 
 
 def test_a_column_derived_from_the_others_is_questioned():
@@ -109,7 +110,7 @@ def test_a_column_derived_from_the_others_is_questioned():
 
 def test_frames_with_any_index_and_things_that_are_not_frames():
     assert read(LONG.set_index([LONG.index, LONG.index])).digest == CLEAN
-    with pytest.raises(InputError, match="cannot be a dict"):
+    with pytest.raises(InputError, match="entry 'a': data cannot be a list"):
         read({"a": [1, 0]})
 
 

@@ -56,7 +56,7 @@ def _read_regular(
             table = arrow_csv.read_csv(
                 stream,
                 arrow_csv.ReadOptions(use_threads=False, skip_rows=start, column_names=keys),
-                arrow_csv.ParseOptions(separator, newlines_in_values=True),
+                arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string())),
             )
         except pa.ArrowInvalid:

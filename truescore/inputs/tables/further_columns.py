@@ -1,6 +1,6 @@
 """Find and read the columns that an analysis asks for besides the scores."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -43,15 +43,18 @@ def read_further(
     }
 
 
-def columns_like(sheet: Sheet, model: str, candidates: Collection[str]) -> list[str]:
+def columns_like(
+    sheet: Sheet, model: str, candidates: Collection[str], meaning: Callable[[str], str]
+) -> list[str]:
     """Those columns that hold the same sort of verdict as `model`: scores, or its labels."""
-    if not is_text(sheet.columns[model]):
-        return [name for name in candidates if not is_text(sheet.columns[name])]
-    known = {name.casefold() for name in Labels.of(sheet.columns[model]).names} - {""}
+    are_scores = not is_text(sheet.columns[model])
+    known = set(map(meaning, Labels.of(sheet.columns[model]).names)) - {""}
 
     def speaks_alike(column: str) -> bool:
+        if are_scores and not is_text(sheet.columns[column]):
+            return True
         labels = Labels.of(sheet.columns[column])
-        alike = labels.where(lambda name: name.casefold() in known)
+        alike = labels.where(lambda name: meaning(name) in known)
         # A judge may well fail to give a verdict most of the time.
         return bool(np.count_nonzero(alike) > np.count_nonzero(labels.where(bool)) / 5)
 

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
 
 from truescore.core.errors import InputError, listing
 from truescore.core.options import non_defaults
@@ -34,12 +33,15 @@ def explained(
     """The refusal with the table's columns, and with a command that was tried and works."""
     message = f"{error} The columns are {listing(filter(None, error.columns), 20)}."
     stack = [mended(reading, mend) for mend in reversed(error.mends)]
-    for option in islice(iter(lambda: stack.pop() if stack else None, None), _MOST_TRIES):
+    for _ in range(_MOST_TRIES):
+        if not stack:
+            break
+        option = stack.pop()
         try:
             if reads_well(option):
                 return InputError(f"{message} One way to read it: {_command(option, paths)}")
         except UnclearTableError as further:
-            stack += [mended(option, mend) for mend in reversed(further.mends[:3])]
+            stack.extend(mended(option, mend) for mend in reversed(further.mends[:3]))
         except InputError:
             continue
     return InputError(message)

@@ -9,7 +9,7 @@ from truescore.inputs.request import Request
 from truescore.inputs.tables import column_names, layouts, roles, wide
 from truescore.inputs.tables.further_columns import columns_like, find_further
 from truescore.inputs.tables.mends import UnclearTableError
-from truescore.inputs.tables.scores import is_text
+from truescore.inputs.tables.scores import GOLD_HINT, is_text
 from truescore.inputs.tables.sheet import Labels, Sheet, simplified
 from truescore.inputs.tables.summaries import without_summary_rows
 
@@ -66,7 +66,7 @@ def plan_reading(sheet: Sheet, reading: Reading, request: Request, *, alone: boo
     if "score" in plan.roles:
         plan.scores = [plan.roles["score"]]
     elif like is not None:
-        _find_verdicts(plan, like)
+        _find_verdicts(plan, like, request)
     else:
         _find_scores(plan, reading)
     if "example" not in plan.roles and not plan.is_turned and ("judge" in plan.roles or not alone):
@@ -118,17 +118,23 @@ def _question_the_score(plan: Plan) -> None:
         )
 
 
-def _find_verdicts(plan: Plan, like: str) -> None:
+def _find_verdicts(plan: Plan, like: str, request: Request) -> None:
     sheet = plan.sheet
-    columns = [name for name in plan.free if not column_names.is_measure(name)]
+    columns = [
+        name
+        for name in plan.free
+        if not (column_names.is_measure(name) or column_names.is_id(name))
+    ]
     if "judge" not in plan.roles:
-        plan.scores = columns_like(sheet, like, wide.possible_judges(sheet, columns))
+        plan.scores = columns_like(
+            sheet, like, wide.possible_judges(sheet, columns), request.meaning
+        )
     if not plan.scores:
         raise UnclearTableError(
             f"{sheet.source}: no column is recognised as the verdicts to compare with {like!r}. "
             "Name it with --score.",
             sheet.columns,
-            [{"score": name} for name in columns_like(sheet, like, columns)],
+            [{"score": name} for name in columns_like(sheet, like, columns, request.meaning)],
         )
 
 
@@ -149,7 +155,7 @@ def _find_scores(plan: Plan, reading: Reading) -> None:
         raise UnclearTableError(
             f"{sheet.source}: column {plan.roles['judge']!r} names the judges, but no column is "
             "recognised as the score. Name it with --score. There must be a row for each judge "
-            "and example; averages alone cannot be tested.",
+            f"and example; averages alone cannot be tested. {GOLD_HINT}",
             sheet.columns,
             [{"ignore": plan.roles["judge"]}, *mends] if _is_a_grader(plan, scores) else mends,
         )
@@ -157,7 +163,7 @@ def _find_scores(plan: Plan, reading: Reading) -> None:
         raise UnclearTableError(
             f"{sheet.source}: the columns are not recognised. The table needs a header, and "
             "either judge, example and score columns or a column of scores for each judge. Name "
-            "them with --judge, --example and --score.",
+            f"them with --judge, --example and --score. {GOLD_HINT}",
             sheet.columns,
             [{**_likely_judge(plan), **mend} for mend in mends],
         )

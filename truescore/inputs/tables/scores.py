@@ -23,6 +23,7 @@ _NUMBER = re.compile(
 _PLAIN = r"(?:-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?)?"
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
+GOLD_HINT = "For a judge's raw verdicts, name the column of right answers with --gold."
 _LARGEST = 1e50  # fourth powers of scores must not overflow
 
 
@@ -116,7 +117,12 @@ def _read_typed(sheet: Sheet, column: str, labels: Labels, what: str) -> Floats:
     refuse(
         having("text"),
         f"is not a {what}. Use a number, a percentage, true/false, pass/fail, yes/no or "
-        "correct/incorrect/tie, or leave the cell blank.",
+        "correct/incorrect/tie, or leave the cell blank."
+        + (
+            f" If it marks a failed grade, name it with --no-score. {GOLD_HINT}"
+            if what == "score"
+            else ""
+        ),
     )
     refuse(having("grouped"), "has a thousands separator. Write scores without one.")
     numbers = having("number")
