@@ -45,7 +45,7 @@ def align(table: LongTable, origin: Origin, reading: Reading) -> Verdicts:
         averaged = _placed(table.score, tie, cell, filled)
     else:
         averaged = _averaged(table, tie, cell, shape)
-    notes += check_questions(table, cell % shape[1]) if table.question is not None else []
+    notes += check_questions(table, cell, shape[1])
     notes += guess_notice(table, shape[1], int(np.count_nonzero(scored)))
 
     file_order = None

@@ -26,4 +26,4 @@ def guess_notice(table: LongTable, examples: int, scores: int) -> list[Notice]:
         f"{count(examples, 'example')} from {ids}, and {count(scores, 'score')} from "
         f"{origin('score', 'the cells')}."
     )
-    return [Notice(" ".join([taken, *read.guesses]), Topic.GUESS)]
+    return [Notice(" ".join([taken, *dict.fromkeys(read.guesses)]), Topic.GUESS)]

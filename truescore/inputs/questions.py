@@ -17,11 +17,18 @@ def fingerprints(texts: Labels) -> Ints:
     return hashes[texts.codes]
 
 
-def check_questions(table: LongTable, example: Ints) -> list[Notice]:
+def check_questions(table: LongTable, cell: Ints, examples: int) -> list[Notice]:
     """Refuse ids that were shuffled among the questions, and warn of any other difference.
 
     Other differences may be meant: systems often wrap one question in different prompts.
     """
+    if table.question is None:
+        return []
+    example = cell % examples
+    any_text = np.zeros(examples, dtype=table.question.dtype)
+    any_text[example] = table.question
+    if np.array_equal(any_text[example], table.question):
+        return []
     rows = pd.DataFrame({"example": example, "judge": table.judge.codes, "text": table.question})
     rows = rows[rows["text"] != 0].drop_duplicates()
     by_example = rows.groupby("example")["judge"].nunique()
@@ -38,16 +45,19 @@ def check_questions(table: LongTable, example: Ints) -> list[Notice]:
     one, other = (int(row) for row in first.index[:2])
     extent = f"{len(differing):,} of {len(by_example):,} examples"
     moved = odd.groupby("text")[["example", "judge"]].transform("nunique").min(axis=1) > 1
+    text = f"text in column {column!r}" if column else "question"
     if moved.mean() > 0.5:
+        mend = "Run them on the same data, in the same order."
+        if column:
+            mend = f"Pair by the text with --example {column!r}, or else pass --ignore {column!r}."
         raise InputError(
-            f"{table.place(other)}: example {table.example[other]!r} has another {column!r} than "
+            f"{table.place(other)}: example {table.example[other]!r} has another {text} than "
             f"at {table.place(one)}. In {extent} the same questions stand under different ids, "
-            f"so the ids cannot pair them. Pair by the text with --example {column!r}, or pass "
-            f"--ignore {column!r} if the ids are right."
+            f"so the ids cannot pair them. {mend}"
         )
-    text = (
-        f"In {extent}, such as {table.example[one]!r}, the text in column {column!r} differs "
+    warning = (
+        f"In {extent}, such as {table.example[one]!r}, the {text} differs "
         f"between {table.noun}s. They were paired by id, which is sound only if the question is "
         "the same and its wording differs."
     )
-    return [Notice(text, Topic.WARNING)]
+    return [Notice(warning, Topic.WARNING)]

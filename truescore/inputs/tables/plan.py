@@ -50,7 +50,9 @@ def plan_reading(sheet: Sheet, reading: Reading, request: Request, *, alone: boo
     is_named = reading.judge or reading.example or reading.score or request.columns
     if not is_named and (headed := layouts.with_header(sheet)):
         sheet = headed
-        guesses.append("The table has no header, so its columns were told apart by their content.")
+        guesses.append(
+            "The table has no header, so its columns were given these names by their content."
+        )
     further = find_further(sheet, request)
     like = further.get(request.verdicts_like or "")
     if not (reading.score or like or roles.has_usual(sheet.columns, "score")):
@@ -96,7 +98,7 @@ def _look_inside_records(plan: Plan, reading: Reading, *, alone: bool) -> None:
                 raise roles.ambiguous(found, plan.sheet.columns, plan.sheet.source, role)
             if len(found) == 1:
                 plan.roles[role] = found[0]
-                plan.guesses.append(f"The {role} was found inside the records, as {found[0]!r}.")
+                plan.guesses.append("Nested fields were matched by the ends of their paths.")
 
 
 def _question_the_score(plan: Plan) -> None:
@@ -144,7 +146,8 @@ def _find_scores(plan: Plan, reading: Reading) -> None:
     candidates = wide.possible_judges(sheet, plan.free)
     scores = wide.score_columns(sheet, plan.free, plan.guesses)
     mends = [{"score": name} for name in scores]
-    if not reading.example and (systems := layouts.systems_in_rows(sheet, plan.roles, scores)):
+    systems = None if reading.example else layouts.systems_in_rows(sheet, plan.roles, scores)
+    if systems is not None:
         plan.roles.pop("example", None)
         plan.roles["judge"] = systems
         plan.guesses.append(
