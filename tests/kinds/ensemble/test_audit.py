@@ -33,7 +33,7 @@ def test_summeval_reference_values(shared, tmp_path):
         "The noise variance of expert_e0 comes out negative (−0.009)",
         "Its slope is 0.15",
         "not independent samples of one model",
-        "uninformative: capped",
+        "it gives nothing useful",
         "plug-in figures, not guarantees",
         "stay at their caps with any number of prompts",
     ):
@@ -57,7 +57,7 @@ def test_triviaqa_gives_a_sound_page(shared, cli, tmp_path):
     assert (results.data.dropped_candidates, len(results.best_of_k)) == (130, 7)
     text = page_text(results, tmp_path)
     assert "130 candidates were dropped" in text
-    assert "so that estimate is conservative" in text
+    assert "so the estimate is conservative" in text
 
 
 def test_the_audit_recovers_the_simulated_truth(table):

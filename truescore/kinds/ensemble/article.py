@@ -12,6 +12,7 @@ from truescore.kinds.ensemble.findings import (
     outline,
     panels,
     selection,
+    single_judges,
 )
 from truescore.kinds.ensemble.results import EnsembleResults
 from truescore.kinds.ensemble.units import Units
@@ -19,7 +20,14 @@ from truescore.render.article import Article
 from truescore.render.numbers import fixed, percent, whole
 from truescore.render.presentation import Credits
 
-_FIGURES = figures.best_of_k, figures.correlations, figures.panels, figures.tail_check
+_FIGURES = (
+    figures.averaging,
+    figures.picking,
+    figures.best_of_k,
+    figures.correlations,
+    figures.panels,
+    figures.tail_check,
+)
 
 
 def make_article(results: EnsembleResults, credits: Credits) -> Article:
@@ -29,8 +37,7 @@ def make_article(results: EnsembleResults, credits: Credits) -> Article:
         context={
             "units": units,
             "audit": outline.outline(results),
-            "shared_error": lead.shared_error(results),
-            "inflation": lead.inflation(results),
+            "rivals": single_judges.panel_or_judge(results),
             "split": geometry.error_split(results),
             "choices": anchors.anchor_choices(results),
             "selection": selection.selection_cost(results),
@@ -42,6 +49,8 @@ def make_article(results: EnsembleResults, credits: Credits) -> Article:
         },
         tables=tables.ensemble_tables(results, units),
         figures={draw.__name__: partial(draw, results) for draw in _FIGURES},
+        headlines=lead.headlines(results),
+        first_figure=lead.first_figure(results),
         values=_quotable_values(results),
     )
 

@@ -7,15 +7,55 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from truescore.kinds.ensemble.results import EnsembleResults
+from truescore.kinds.ensemble.units import Units
 from truescore.render.figures.canvas import FONT_SIZE, WIDE, Mark, frame, shortened
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
 from truescore.render.figures.rows import Point, row_plot
-from truescore.render.numbers import fixed
+from truescore.render.numbers import count, fixed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_NAMED = 24
+
+
+def averaging(results: EnsembleResults, width: int) -> Figure:
+    """What averaging leaves of one judge's error, and what it would leave if none were shared."""
+    common, judges = results.geometry.common_mode, len(results.panel)
+    left = common.value or 0
+    one = left + (results.geometry.disagreement.value or 0)
+    bars = {
+        "One judge, on average": one,
+        f"The mean of these {count(judges)}": left,
+        "If their errors were independent": one / judges,
+    }
+    figure, axes = frame(width, 138, 14 if width < WIDE else 100, right=14 if width < WIDE else 100)
+    axes.barh(range(3), list(bars.values()), height=0.34, color=[MUTED, BLUE, MUTED], alpha=0.6)
+    if common.low is not None and common.high is not None:
+        axes.hlines(1, common.low, common.high, color=INK, linewidth=1.8)
+    for row, (name, value) in enumerate(bars.items()):
+        axes.text(0, row - 0.27, f"{name}: {Units(results).variance(value)}")
+    axes.set(ylim=(2.4, -0.7), yticks=[], xlabel="Error variance")
+    axes.spines["left"].set_visible(False)
+    return figure
+
+
+def picking(results: EnsembleResults, width: int) -> Figure:
+    rows = results.best_of_k
+    k = [row.k for row in rows]
+    quality = np.array([row.picked_quality for row in rows]) - rows[0].picked_quality
+    excess = np.array([row.excess.value for row in rows], dtype=float)
+    curves = {
+        Mark(ORANGE, "", label="By its score", dashes="--"): quality + excess,
+        Mark(BLUE, "", label="By the reference"): quality,
+    }
+    figure, axes = frame(width, 170, 60, list(curves))
+    for mark, values in curves.items():
+        axes.plot(k, values, linestyle=mark.dashes, **mark.style())
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    axes.set(xlabel="Candidates searched", ylabel="Gain from picking")
+    axes.grid(axis="y")
+    return figure
 
 
 def best_of_k(results: EnsembleResults, width: int) -> Figure:

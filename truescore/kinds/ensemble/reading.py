@@ -15,7 +15,7 @@ from truescore.inputs.align import merge_spellings
 from truescore.inputs.sources import Source, locate
 from truescore.inputs.tables import roles
 from truescore.inputs.tables.load import load_sheet
-from truescore.inputs.tables.non_scores import derived_columns, is_summary
+from truescore.inputs.tables.summaries import derived_columns, is_summary
 from truescore.inputs.tables.scores import read_scores
 from truescore.inputs.tables.sheet import Expected, Labels, Sheet, simplified
 from truescore.kinds.ensemble import summeval

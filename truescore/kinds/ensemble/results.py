@@ -94,6 +94,7 @@ class Aggregate(Record):
     regret: list[float]
     excess_bound: FloatOrNone  # at the largest K
     gain: Estimate  # in picked quality at the largest K, over the whole panel's mean
+    extra_error: Estimate = Estimate()  # its common mode minus that of the whole panel's mean
 
 
 class Breach(Record):

@@ -35,6 +35,7 @@ def ensemble_tables(results: EnsembleResults, units: Units) -> dict[str, Table]:
         names = [labels_in("ensemble")["aggregators"][row.name] for row in results.aggregators]
         tables["aggregators"] = _aggregates("aggregator", names, results.aggregators, units)
         members = [", ".join(results.panel[j] for j in row.members) for row in results.panels]
+        tables["single_judges"] = _single_judges(results, units)
         tables["panels"] = _aggregates("panel", members, results.panels, units)
     return tables
 
@@ -89,14 +90,18 @@ def _best_of_k(rows: list[BestOfK], units: Units) -> Table:
     columns = [
         numbers("K", data["k"], whole),
         numbers("Picked quality", data["picked_quality"], units.score),
-        numbers("Overstatement", data["overstatement"], units.score),
         numbers("Mean", data["excess"], units.score, "Excess"),
         _interval_column(excess, units.score, "Excess"),
         numbers("Regret", data["regret"], units.score),
-        numbers("√(2v log K)", data["excess_bound"], units.score, "Plug-in bound on excess"),
-        numbers("Variance only", data["variance_bound"], units.score, "Plug-in bound on excess"),
-        numbers("Pass fraction", data["pass_fraction"], percent),
+        numbers("Overstatement", data["overstatement"], units.score),
     ]
+    if rows and rows[0].excess_bound is not None:
+        bound = "Plug-in bound on excess"
+        columns += [
+            numbers("√(2v log K)", data["excess_bound"], units.score, bound),
+            numbers("Variance only", data["variance_bound"], units.score, bound),
+            numbers("Pass fraction", data["pass_fraction"], percent),
+        ]
     return Table(data, columns)
 
 
@@ -120,8 +125,9 @@ def _judges(results: EnsembleResults, units: Units) -> Table:
         numbers("Slope", data["slope"], _two),
         _interval_column(slopes, _two),
         numbers("Error variance", data["error_variance"], units.variance),
-        numbers("Fitted weight", data["weight"], _two),
     ]
+    if len(results.panel) > 1:
+        columns.append(numbers("Fitted weight", data["weight"], _two))
     if any(data["dropped"]):
         columns.append(
             text(
@@ -138,12 +144,14 @@ def _variants(rows: list[Variant], units: Units) -> Table:
     columns = [
         text("Anchors", data["anchors"]),
         text("Calibration", data["calibration"]),
-        numbers("Judges", data["judges"], whole),
+        numbers("Effective judges", data["effective_judges"], _two),
         numbers("Common mode", data["common_mode"], units.variance),
         numbers("Disagreement", data["disagreement"], units.variance),
-        numbers("Effective judges", data["effective_judges"], _two),
+        numbers("Judges", data["judges"], whole),
     ]
-    return Table(data, columns)
+    first, *others = columns
+    varied = [c for c in others if len(set(c.cells)) > 1 or c.title == "Common mode"]
+    return Table(data, [first, *varied])
 
 
 def _certificate(results: EnsembleResults, units: Units) -> Table:
@@ -183,11 +191,31 @@ def _aggregates(key: str, names: list[str], rows: list[Aggregate], units: Units)
     signed, best_of = units.gain, f"Best of {most}"
     columns = [
         text(key.capitalize(), names),
-        numbers("Bias", data["bias"], units.score),
-        numbers("Common mode", data["common_mode"], units.variance),
-        numbers("Excess", data[f"excess_k{most}"], units.score, best_of),
-        numbers("Picked quality", data[f"picked_quality_k{most}"], units.score, best_of),
         numbers("Gain", data["gain"], signed, best_of),
         _interval_column(gains, signed, best_of),
+        numbers("Picked quality", data[f"picked_quality_k{most}"], units.score, best_of),
+        numbers("Excess", data[f"excess_k{most}"], units.score, best_of),
+        numbers("Common mode", data["common_mode"], units.variance),
+        numbers("Bias", data["bias"], units.score),
     ]
+    return Table(data, columns)
+
+
+def _single_judges(results: EnsembleResults, units: Units) -> Table:
+    rows = [row for row in results.panels if len(row.members) == 1]
+    rows.sort(key=lambda row: -(row.gain.value or 0))
+    gains, extra = [row.gain for row in rows], [row.extra_error for row in rows]
+    data: dict[str, list[Any]] = {"judge": [results.panel[row.members[0]] for row in rows]}
+    data |= _ends("gain", gains) | fields_of(rows, "common_mode") | _ends("extra_error", extra)
+    columns = [
+        text("Judge", data["judge"]),
+        numbers("Gain", data["gain"], units.gain),
+        _interval_column(gains, units.gain),
+        numbers("Alone", data["common_mode"], units.variance, "Error variance"),
+    ]
+    if extra[0].value is not None:
+        columns += [
+            numbers("Over the panel’s", data["extra_error"], units.variance, "Error variance"),
+            _interval_column(extra, units.variance, "Error variance"),
+        ]
     return Table(data, columns)

@@ -59,6 +59,16 @@ class Trial:
         mean = self.scores.mean(axis=1)
         return pick_best(self.audit.prompts, mean, self.audit.quality, self.most).quality[:, -1]
 
+    @cached_property
+    def _errors_of_mean(self) -> Floats:
+        judges = self.scores.shape[1]
+        return self._errors(self.scores @ np.full(judges, 1 / judges))
+
+    def _errors(self, score: Floats) -> Floats:
+        """Each audit prompt's estimate of a score's error variance."""
+        first, second = self.audit.anchors.T
+        return self.audit.prompts.covariance(score - first, score - second)
+
     def aggregators(self) -> list[Aggregate]:
         everyone = list(range(self.scores.shape[1]))
         return [
@@ -106,9 +116,9 @@ class Trial:
         )
 
     def _evaluate(self, name: str, members: list[int], score: Floats, **linear: float) -> Aggregate:
-        prompts, anchors = self.audit.prompts, self.audit.anchors
-        picks = pick_best(prompts, score, self.audit.quality, self.most)
-        v = float(prompts.covariance(score - anchors[:, 0], score - anchors[:, 1]).mean())
+        picks = pick_best(self.audit.prompts, score, self.audit.quality, self.most)
+        errors = self._errors(score)
+        v = float(errors.mean())
         picked = picks.quality.mean(axis=0)
         return Aggregate(
             name=name,
@@ -120,6 +130,7 @@ class Trial:
             regret=(self._best - picked).tolist(),
             excess_bound=float(bounds.sub_gaussian(v, np.array(self.most))) if v >= 0 else None,
             gain=mean_estimate(picks.quality[:, -1] - self._picked_by_mean),
+            extra_error=mean_estimate(errors - self._errors_of_mean),
             **linear,
         )
 

@@ -15,6 +15,7 @@ class Certified:
     bound: CertifiedBound  # on mean excess, from the variance alone
     scale_width: float
     doubted: bool
+    rows: list[int]  # the bounds that are narrower than the scale
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ def certified(results: EnsembleResults) -> Certified | None:
     if not certificate or not scale:
         return None
     doubted = any(breach.kind in _UNDERMINING for breach in results.breaches)
-    found = certificate.bounds[0], scale[1] - scale[0], doubted
+    rows = [at for at, b in enumerate(certificate.bounds) if not b.capped and not b.beyond_range]
+    found = certificate.bounds[0], scale[1] - scale[0], doubted, rows
     if (needed := certificate.prompts_needed) is None:
         return Certified("never_enough", *found)
     return Certified("too_few" if needed > certificate.prompts else "enough", *found)

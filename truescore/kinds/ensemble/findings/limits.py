@@ -34,7 +34,6 @@ class Limits:
     doubts: list[Doubt]
     doubt_count: int
     left_out: list[LeftOut]
-    depends_on_split: bool
 
 
 def limits(results: EnsembleResults) -> Limits:
@@ -42,5 +41,4 @@ def limits(results: EnsembleResults) -> Limits:
         doubts=[Doubt(b.kind, b.name, b.value, b.clear, b.value < 1) for b in results.breaches],
         doubt_count=len(results.breaches),
         left_out=[LeftOut(judge.dropped, judge.name) for judge in results.judges if judge.dropped],
-        depends_on_split=results.settings.calibration == "linear" or bool(results.panels),
     )

@@ -13,6 +13,7 @@ class Combining:
 
     better: list[str]
     worse: list[str]
+    rows: list[int]  # of the aggregators; the median of two judges is their mean
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ def combining(results: EnsembleResults) -> Combining:
     return Combining(
         better=[name for name, side in sides.items() if side == "above"],
         worse=[name for name, side in sides.items() if side == "below"],
+        rows=[
+            at
+            for at, row in enumerate(results.aggregators)
+            if row.name != "median" or len(row.members) > 2
+        ],
     )
 
 
