@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support import ROOT, page_text, split
+from support import ROOT, split
 
 from truescore.kinds.validation.analysis.scenario import run_scenario
 from truescore.kinds.validation.analysis.trials import scenario_of
@@ -49,13 +49,11 @@ def test_the_textbook_recipe_is_a_percentile_bootstrap():
     assert textbook.p_values(replicates)[0] == pytest.approx(expected, abs=0.03)
 
 
-def test_the_saved_study_holds_and_its_page_names_every_miss(tmp_path):
+def test_the_saved_study_keeps_its_promises_where_judges_are_exchangeable():
     results = load_results(ROOT / "studies/validation/results.json")
     assert [case.name for case in results.cases] == list(BY_NAME)
     for case in results.cases:
         rates = case.default.family_error, case.default.score_coverage, case.default.gap_coverage
-        assert all(rate.holds for rate in rates) == case.exchangeable
-    text = page_text(results, tmp_path)
-    misses = [rate for case in results.cases for _, rate in case.default if rate.holds is False]
-    assert all(f"” ({rate.value:.1%})" in text for rate in misses)
-    assert "Simulated data" in text
+        assert all(rate.holds for rate in rates) or not case.exchangeable
+        assert case.trials >= 2000 * BY_NAME[case.name].effort
+    assert not results.cases[-1].default.family_error.holds

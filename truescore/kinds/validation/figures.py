@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from truescore.kinds.validation.results import ValidationResults
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.canvas import WIDE, Mark, frame
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
@@ -36,6 +36,24 @@ def _rates(results: ValidationResults, width: int, measure: str, nominal: float 
         reference=nominal,
         breaks=[sum(case.exchangeable for case in results.cases)],
     )
+
+
+def overview(results: ValidationResults, width: int) -> Figure:
+    """Every setting's family-wise error, in one strip for each method."""
+    margin = 14 if width < WIDE else 60
+    figure, axes = frame(width, 140, margin, right=margin)
+    strips = {"default": ("truescore", BLUE), "textbook": ("Textbook bootstrap", ORANGE)}
+    for row, (method, (name, colour)) in enumerate(strips.items()):
+        rates = [getattr(case, method).family_error for case in results.cases]
+        axes.text(0, row - 0.38, name, transform=axes.get_yaxis_transform(), va="center")
+        axes.vlines(5, row - 0.24, row + 0.36, color=INK, linewidth=1)
+        # Neighbours in value take different heights, so that none hides another.
+        for at, rate in enumerate(sorted(rates, key=lambda rate: rate.value)):
+            mark = Mark(colour, "o" if rate.holds else "x", filled=False)
+            axes.plot(100 * rate.value, row - 0.15 + 0.14 * (at % 4), **mark.style(6))
+    axes.set(ylim=(1.45, -0.55), yticks=[], xlabel="Trials with a false finding (%)")
+    axes.spines["left"].set_visible(False)
+    return figure
 
 
 def errors(results: ValidationResults, width: int) -> Figure:

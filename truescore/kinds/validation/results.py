@@ -34,6 +34,7 @@ class Simulated(Record):
     name: str
     trials: int
     rates: dict[str, dict[str, Rate]]  # by method, then by measure
+    errors: list[str]  # the measures that are held to 5%; any other that is held is a coverage
 
 
 class Stress(Record):

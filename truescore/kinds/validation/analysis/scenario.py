@@ -57,7 +57,9 @@ def summarise(scenario: Scenario, outcomes: Sequence[Outcome]) -> Simulated:
             if len(shares) > 1:
                 error = shares.std(ddof=1) / np.sqrt(len(shares))
                 rates[method][measure] = _rate(scenario, measure, shares.mean(), error)
-    return Simulated(name=scenario.name, trials=len(outcomes), rates=rates)
+    return Simulated(
+        name=scenario.name, trials=len(outcomes), rates=rates, errors=list(scenario.errors)
+    )
 
 
 def _rate(scenario: Scenario, measure: str, value: float, error: float) -> Rate:

@@ -1,0 +1,1 @@
+"""What the simulations show, decided before the page words it."""
