@@ -30,10 +30,10 @@ def marked(equal: Claims | list[Claims], unequal: Claims | list[Claims]) -> dict
     _, _, real_gaps, wins = _mark(unequal if isinstance(unequal, list) else [unequal])
     return {
         "family_error": any_finding,
+        "power": wins,
         "score_coverage": scores,
         "gap_coverage": null_gaps,
         "real_gap_coverage": real_gaps,
-        "power": wins,
     }
 
 

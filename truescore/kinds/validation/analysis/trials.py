@@ -7,19 +7,18 @@ import numpy as np
 
 from truescore.core.arrays import Floats, Ints
 from truescore.kinds.validation.analysis.claims import Claims, marked
+from truescore.kinds.validation.analysis.default import claims_of, compared
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import World
 from truescore.stats import textbook
 from truescore.stats.design import Design, make_design
-from truescore.stats.intervals import estimate_scores
-from truescore.stats.pairs import compare_all
 
 
 def scenario_of(world: World) -> Scenario:
     return Scenario(world.name, partial(_trials, world), world.effort)
 
 
-def parts_of(world: World) -> list[tuple[Ints, Design]]:
+def _parts(world: World) -> list[tuple[Ints, Design]]:
     """The examples and the design of each leaderboard in the family that is tested."""
     if world.family_is_subsets:
         members = [np.flatnonzero(world.subset == s) for s in np.unique(world.subset)]
@@ -30,7 +29,7 @@ def parts_of(world: World) -> list[tuple[Ints, Design]]:
 
 
 def _trials(world: World, rng: np.random.Generator) -> Iterator[Outcome]:
-    parts = parts_of(world)
+    parts = _parts(world)
     # Drawing resamples is slow, so the trials of one batch share them.
     resamples = [_resamples(design, world.repeats, rng) for _, design in parts]
 
@@ -54,10 +53,7 @@ def _resamples(design: Design, repeats: int, rng: np.random.Generator) -> Floats
 
 
 def _default(scores: Floats, truth: Floats, design: Design, verdicts: bool) -> Claims:
-    own = estimate_scores(scores, design, verdicts=verdicts, alpha=ALPHA)
-    pairs = compare_all(scores, design, verdicts=verdicts, alpha=ALPHA)
-    ends = (own.low, own.high), (pairs.low, pairs.high)
-    return Claims(truth, design.means(scores), *ends, pairs.p("guarded"))
+    return claims_of(scores, truth, design, verdicts, compared(scores, design, verdicts))
 
 
 def _textbook(scores: Floats, truth: Floats, means: Floats, resamples: Floats) -> Claims:

@@ -13,21 +13,30 @@ from truescore.core.arrays import Floats, Ints
 Draw = Callable[["World", np.random.Generator, float], tuple[Floats, Floats]]
 
 
+def probit_verdicts(
+    accuracy: Floats, cluster: Ints | None, repeats: int, rng: np.random.Generator
+) -> Floats:
+    """(J, n, repeats) verdicts of (J, n) true accuracies.
+
+    Examples differ in difficulty, and judges in their luck with each cluster.
+    """
+    judges, n = accuracy.shape
+    if cluster is None:
+        shared, own = rng.normal(size=n), rng.normal(size=(judges, n))
+    else:
+        by_cluster = rng.normal(size=(judges + 1, cluster.max() + 1))[:, cluster]
+        shared = (by_cluster[0] + rng.normal(size=n)) / np.sqrt(2)
+        own = (by_cluster[1:] + rng.normal(size=(judges, n))) / np.sqrt(2)
+    noise = rng.normal(size=(judges, n, repeats))
+    latent = np.sqrt(0.4) * (shared + own)[:, :, None] + np.sqrt(0.2) * noise
+    return np.asarray(latent < ndtri(accuracy)[:, :, None], dtype=float)
+
+
 def _verdicts(world: "World", rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
-    """A probit model: examples differ in difficulty, and judges in their luck with each cluster."""
-    shape = world.judges, len(world.subset)
     accuracy = rng.uniform(*world.accuracy, world.subset.max() + 1)[world.subset]
     truth = np.tile(accuracy, (world.judges, 1))
     truth[0] = np.minimum(truth[0] + lead, 1.0)
-    if world.cluster is None:
-        shared, own = rng.normal(size=shape[1]), rng.normal(size=shape)
-    else:
-        by_cluster = rng.normal(size=(world.judges + 1, world.cluster.max() + 1))[:, world.cluster]
-        shared = (by_cluster[0] + rng.normal(size=shape[1])) / np.sqrt(2)
-        own = (by_cluster[1:] + rng.normal(size=shape)) / np.sqrt(2)
-    noise = rng.normal(size=(*shape, world.repeats))
-    latent = np.sqrt(0.4) * (shared + own)[:, :, None] + np.sqrt(0.2) * noise
-    scores = (latent < ndtri(truth)[:, :, None]).astype(float)
+    scores = probit_verdicts(truth, world.cluster, world.repeats, rng)
     scores[rng.random(scores.shape) < world.ties] = 0.5
     return scores, (1 - world.ties) * truth + world.ties / 2
 
@@ -68,7 +77,7 @@ def _outright_failures(
     return (rng.random(chance.shape) < chance).astype(float)[:, :, None], truth
 
 
-def _groups(*sizes: int) -> Ints:
+def groups(*sizes: int) -> Ints:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
@@ -95,35 +104,37 @@ class World:
 
 _UNEQUAL = (150, 60, 30, 15, 10, 8, 6, 5, 4, 3, 2, 2, 2, 2, 1)
 
+FAILING_CLUSTERS = World(
+    "failing_clusters",
+    2,
+    groups(480),
+    0.14,
+    _outright_failures,
+    cluster=groups(*[40] * 12),
+    exchangeable=False,
+)
+
 WORLDS = (
-    World("plain", 9, _groups(500), 0.08),
-    World("subsets", 2, _groups(*rewardbench.SUBSET_SIZES.values()), 0.14, family_is_subsets=True),
-    World("saturated", 2, _groups(28), 0.06, accuracy=(0.94, 0.99)),
-    World("ties", 5, _groups(200), 0.14, ties=0.2),
-    World("weights", 5, _groups(10, 46, 47, 400), 0.14, macro=True),
-    World("clusters", 5, _groups(300), 0.14, cluster=_groups(*[10] * 30)),
-    World("few_clusters", 2, _groups(160), 0.14, cluster=_groups(*[20] * 8)),
-    World("unequal_clusters", 2, _groups(300), 0.14, cluster=_groups(*_UNEQUAL)),
+    World("plain", 9, groups(500), 0.08),
+    World("subsets", 2, groups(*rewardbench.SUBSET_SIZES.values()), 0.14, family_is_subsets=True),
+    World("saturated", 2, groups(28), 0.06, accuracy=(0.94, 0.99)),
+    World("ties", 5, groups(200), 0.14, ties=0.2),
+    World("weights", 5, groups(10, 46, 47, 400), 0.14, macro=True),
+    World("clusters", 5, groups(300), 0.14, cluster=groups(*[10] * 30)),
+    World("few_clusters", 2, groups(160), 0.14, cluster=groups(*[20] * 8)),
+    World("unequal_clusters", 2, groups(300), 0.14, cluster=groups(*_UNEQUAL)),
     World(
         "weights_and_clusters",
         5,
-        _groups(40, 80, 240),
+        groups(40, 80, 240),
         0.14,
         macro=True,
         cluster=np.arange(360) % 40,
     ),
-    World("repeats", 5, _groups(100), 0.14, repeats=4),
-    World("normal", 5, _groups(50), 0.7, _normal),
-    World("skewed", 5, _groups(50), 1.4, _lognormal),
-    World("many_judges", 100, _groups(300), 0.14, effort=0.5),
-    World("skewed_against_steady", 2, _groups(50), 0.8, _steady_and_lognormal, exchangeable=False),
-    World(
-        "failing_clusters",
-        2,
-        _groups(480),
-        0.14,
-        _outright_failures,
-        cluster=_groups(*[40] * 12),
-        exchangeable=False,
-    ),
+    World("repeats", 5, groups(100), 0.14, repeats=4),
+    World("normal", 5, groups(50), 0.7, _normal),
+    World("skewed", 5, groups(50), 1.4, _lognormal),
+    World("many_judges", 100, groups(300), 0.14, effort=0.5),
+    World("skewed_against_steady", 2, groups(50), 0.8, _steady_and_lognormal, exchangeable=False),
+    FAILING_CLUSTERS,
 )

@@ -1,0 +1,76 @@
+"""How often are the first K verified as the best K when they are not, and when they are?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from truescore.core.arrays import Floats, Ints
+from truescore.kinds.validation.analysis.default import tested
+from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
+from truescore.kinds.validation.analysis.worlds import groups, probit_verdicts
+from truescore.stats.design import Design, make_design
+from truescore.stats.leader import verify_top
+from truescore.stats.multiplicity import holm
+
+
+@dataclass(frozen=True)
+class Race:
+    name: str
+    truth: tuple[float, ...]  # tied across the cut, so that every verification is false
+    lead: float  # added to the first K, in the trials that measure power
+    k: int = 1
+    examples: int = 500
+    cluster: Ints | None = None
+    verdicts: bool = True
+
+
+# A lone rival, with the rest far behind, leaves a false verification the least to pass.
+SETTINGS = (
+    Race("tied_leaders", (0.85, 0.85, *[0.7] * 7), 0.06),
+    Race("level_field", (0.8,) * 9, 0.08),
+    Race("tied_at_third", (0.88, 0.88, 0.78, 0.78, *[0.65] * 5), 0.07, k=3),
+    Race(
+        "tied_in_clusters", (0.8, 0.8, *[0.55] * 3), 0.12, examples=300, cluster=groups(*[10] * 30)
+    ),
+    Race("tied_unlike_noise", (1.0, 1.0, 0.0, 0.0, 0.0), 0.6, examples=50, verdicts=False),
+)
+
+
+def _draw(race: Race, truth: Floats, rng: np.random.Generator) -> Floats:
+    means = np.repeat(truth[:, None], race.examples, axis=1)
+    if race.verdicts:
+        return probit_verdicts(means, race.cluster, 1, rng)[:, :, 0]
+    # Normal scores, with a covariance of their own in each trial.
+    loadings = rng.normal(size=(len(truth), len(truth))) / np.sqrt(len(truth))
+    return means + loadings @ rng.normal(size=means.shape)
+
+
+def _verified(
+    race: Race, design: Design, lead: float, rng: np.random.Generator
+) -> dict[str, tuple[bool, bool]]:
+    """By method: whether it verified the wrong K, and whether the right K."""
+    truth = np.array(race.truth) + lead * (np.arange(len(race.truth)) < race.k)
+    scores = _draw(race, truth, rng)
+    merit, pairs = design.means(scores), tested(scores, design, race.verdicts)
+    ranked = truth[np.argsort(-merit, kind="stable")]
+    right = bool(ranked[: race.k].min() > ranked[race.k :].max())
+    p = pairs.p("guarded")
+    found = {
+        method: verify_top(merit, pairs.a, pairs.b, own, race.k, ALPHA).verified
+        for method, own in {"default": p, "all_pairs": holm(p)}.items()
+    }
+    return {method: (said and not right, said and right) for method, said in found.items()}
+
+
+def _trials(race: Race, rng: np.random.Generator) -> Iterator[Outcome]:
+    design = make_design(groups(race.examples), cluster=race.cluster)
+    while True:
+        tied, apart = (_verified(race, design, lead, rng) for lead in (0.0, race.lead))
+        yield {m: {"false_verification": tied[m][0], "power": apart[m][1]} for m in tied}
+
+
+SCENARIOS = tuple(
+    Scenario(race.name, partial(_trials, race), errors=("false_verification",)) for race in SETTINGS
+)

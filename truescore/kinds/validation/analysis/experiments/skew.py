@@ -1,0 +1,109 @@
+"""Skewed scores of equal means: what the guard against skew prevents, and the power it costs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtr
+
+from truescore.core.arrays import Floats, Ints
+from truescore.kinds.validation.analysis.claims import Claims, marked
+from truescore.kinds.validation.analysis.default import claims_of, compared
+from truescore.kinds.validation.analysis.scenario import Outcome, Scenario
+from truescore.kinds.validation.analysis.worlds import FAILING_CLUSTERS
+from truescore.stats.design import Design, make_design
+from truescore.stats.guard import plan_guard
+
+_EXAMPLES = 50
+_CAP = 200.0
+
+# From the first system's true lead to scores (J, n) and true means (J,).
+Draw = Callable[[np.random.Generator, float], tuple[Floats, Floats]]
+
+
+def _costs(
+    spreads: tuple[float, ...], rng: np.random.Generator, lead: float
+) -> tuple[Floats, Floats]:
+    """Lognormal with these sigmas. Long tasks cost every system more."""
+    sigma, means = np.c_[list(spreads)], _means(len(spreads), 1.0, lead)
+    size = (rng.normal(size=_EXAMPLES) + rng.normal(size=(len(spreads), _EXAMPLES))) / np.sqrt(2)
+    return means[:, None] * np.exp(sigma * size - sigma**2 / 2), means
+
+
+def _rare_wins(rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
+    """Beta scores, from a system that is all or nothing to one that is steadily poor."""
+    steadiness, means = np.c_[[2, 2 / 3, 1, 10, 50]], _means(5, 0.03, lead)
+    wins = steadiness * means[:, None]
+    return rng.beta(wins, steadiness - wins, (5, _EXAMPLES)), means
+
+
+def _runaways(rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
+    """A steady system, and a lognormal one of sigma 1.5 that is stopped at a cap."""
+    sigma, edge = 1.5, np.log(_CAP) / 1.5
+    means = _means(2, np.exp(sigma**2 / 2) * ndtr(edge - sigma) + _CAP * ndtr(-edge), lead)
+    runaway = np.minimum(rng.lognormal(0, sigma, _EXAMPLES), _CAP)
+    return np.array([rng.gamma(100, means[0] / 100, _EXAMPLES), runaway]), means
+
+
+def _failing_clusters(rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
+    scores, truth = FAILING_CLUSTERS.draw(FAILING_CLUSTERS, rng, lead)
+    return scores[:, :, 0], truth[:, 0]
+
+
+def _means(systems: int, mean: float, lead: float) -> Floats:
+    return np.array([mean + lead, *[mean] * (systems - 1)])
+
+
+@dataclass(frozen=True)
+class Skewed:
+    name: str
+    draw: Draw
+    lead: float
+    score_range: tuple[float, float] | None = None
+    cluster: Ints | None = None
+    verdicts: bool = False
+
+
+SETTINGS = (
+    Skewed("alike_costs", partial(_costs, (1.0,) * 5), 1.5),
+    Skewed("unlike_costs", partial(_costs, (0.75, 0.25, 0.5, 1.0, 1.25)), 1.2),
+    Skewed("rare_wins", _rare_wins, 0.25),
+    Skewed("runaways", _runaways, 3.0),
+    Skewed("runaways_in_range", _runaways, 3.0, score_range=(0.0, _CAP)),
+    Skewed(
+        "failing_clusters_by_test",
+        _failing_clusters,
+        FAILING_CLUSTERS.lead,
+        cluster=FAILING_CLUSTERS.cluster,
+        verdicts=True,
+    ),
+)
+
+
+def _claims(setting: Skewed, design: Design, scores: Floats, truth: Floats) -> dict[str, Claims]:
+    guard = plan_guard(scores, design, verdicts=setting.verdicts, score_range=setting.score_range)
+    pairs = compared(scores, design, setting.verdicts, guard)
+    default = claims_of(scores, truth, design, setting.verdicts, pairs)
+    return {
+        "default": default,
+        "unguarded": replace(default, p=np.maximum(pairs.p("bootstrap"), pairs.p("sign-flip"))),
+        "worst_case": replace(default, p=pairs.p("worst-case")),
+    }
+
+
+def _trials(setting: Skewed, rng: np.random.Generator) -> Iterator[Outcome]:
+    examples = _EXAMPLES if setting.cluster is None else len(setting.cluster)
+    design = make_design(np.zeros(examples, dtype=np.intp), cluster=setting.cluster)
+    while True:
+        equal, unequal = (
+            _claims(setting, design, *setting.draw(rng, lead)) for lead in (0.0, setting.lead)
+        )
+        outcome = {method: marked(equal[method], unequal[method]) for method in equal}
+        # The intervals are the default's, so the other tests have no coverage of their own.
+        for test in ("unguarded", "worst_case"):
+            outcome[test] = {key: outcome[test][key] for key in ("family_error", "power")}
+        yield outcome
+
+
+SCENARIOS = tuple(Scenario(setting.name, partial(_trials, setting)) for setting in SETTINGS)
