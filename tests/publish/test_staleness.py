@@ -92,7 +92,7 @@ def test_the_fingerprint_follows_only_what_decides_numbers(old, new, counts, tmp
 
 def test_the_fingerprint_is_the_same_on_every_python(tmp_path, monkeypatch):
     """The value is from Python 3.11, 3.12 and 3.13. A change makes all saved results stale."""
-    assert fingerprint_of(tmp_path, monkeypatch) == "PINNED"
+    assert fingerprint_of(tmp_path, monkeypatch) == "5a0f34c2f108f52a"
 
 
 @pytest.fixture
@@ -160,7 +160,7 @@ def test_another_processor_changes_no_file_but_new_data_does(cli, tmp_path, monk
     Path("clone").mkdir()
     shutil.copy(EXAMPLE, "data.csv")
     cli("init", "data.csv", "-o", "clone/studies/unsaved")
-    cli("init", CANDIDATES, "--kind", "ensemble", "--anchor", "gold", "-o", "clone/studies/saved")
+    assert cli("init", CANDIDATES, "--kind", "ensemble", "-o", "clone/studies/saved").status == 0
     unsaved = Path("clone/studies/unsaved/study.toml")
     unsaved.write_text("save_results = false\n" + unsaved.read_text())
     build = ["build", "clone/studies", "-o", "clone/site", "--refresh"]

@@ -121,6 +121,15 @@ def test_verify_names_each_number_that_differs(project):
     assert f"pairs.p[0] ({names[0]} against {names[1]}): saved" in run.out
 
 
+def test_verify_passes_over_fields_that_the_saved_results_predate(project):
+    project("build")
+    saved = json.loads(SAVED.read_bytes())
+    assert saved["alternatives"][0].pop("changes") == []
+    assert any([row.pop("changes") for row in saved["alternatives"][1:]])
+    SAVED.write_text(json.dumps(saved))
+    assert project("verify").status == 0
+
+
 def test_prose_is_placed_by_its_headings():
     text = "Hello.\n\n## Limits\n- Few.\n\n## Why {{ a }}\n```\n## code\n```\n## corrections\nNone."
     prose = parse_prose(text, {"a": "<x>"}, "article.md")
