@@ -42,40 +42,69 @@ def simulated_judges():
 
 
 class Hub(ThreadingHTTPServer):
-    """`fault` is None, a status code, "cut" or "garbled"; it strikes paths that hold `at`."""
+    """`fault` strikes each request whose "METHOD path" holds `at`.
+
+    It is None, a status code, "cut", "dropped", "garbled" or "foreign". With a `token`, the data
+    set is gated: others get masked checksums and no files.
+    """
 
     def __init__(self, files):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.requests, self.fault, self.at = files, [], None, ""
+        self.revisions, self.token = {"main": COMMIT}, None
         self.address = f"http://127.0.0.1:{self.server_port}"
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, url = self.server, urlsplit(self.path)
-        hub.requests.append(url.path)
-        fault = hub.fault if hub.at in url.path else None
-        headers = {}
-        if "/revision/" in url.path:
-            body = json.dumps({"sha": COMMIT}).encode()
-        elif f"/tree/{COMMIT}" in url.path:
-            start = int(parse_qs(url.query).get("cursor", ["0"])[0])
-            body = json.dumps([_entry(*file) for file in hub.files.items()][start:][:PAGE]).encode()
-            if start + PAGE < len(hub.files):
-                headers["Link"] = f'<{hub.address}{url.path}?cursor={start + PAGE}>; rel="next"'
-        else:
-            body = hub.files.get(unquote(url.path).partition(f"/resolve/{COMMIT}/")[2])
-        self.send_response(fault if isinstance(fault, int) else 404 if body is None else 200)
-        body = body or b""
+        hub.requests.append(request := f"{self.command} {url.path}")
+        fault = hub.fault if hub.at in request else None
+        if fault == "dropped":
+            return
+        status, headers, body = self._answer(hub, url)
+        body = b'{"portal": true}' if fault == "foreign" else body
+        self.send_response(fault if isinstance(fault, int) else status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write({"cut": body[: len(body) // 2], "garbled": body[::-1]}.get(fault, body))
+        if self.command == "GET":
+            spoiled = {"cut": body[: len(body) // 2], "garbled": body[::-1]}
+            self.wfile.write(spoiled.get(fault, body))
+
+    do_HEAD = do_GET
+
+    def _answer(self, hub, url):
+        barred = hub.token and self.headers["Authorization"] != f"Bearer {hub.token}"
+        if "/revision/" in url.path:
+            revision = unquote(url.path.partition("/revision/")[2])
+            commit = revision if revision in hub.revisions.values() else hub.revisions.get(revision)
+            return 200 if commit else 404, {}, json.dumps({"id": "sim", "sha": commit}).encode()
+        if "/tree/" in url.path:
+            start = int(parse_qs(url.query).get("cursor", ["0"])[0])
+            page = [_entry(*file, barred) for file in list(hub.files.items())[start:][:PAGE]]
+            link = {"Link": f'<{hub.address}{url.path}?cursor={start + PAGE}>; rel="next"'}
+            return 200, link if start + PAGE < len(hub.files) else {}, json.dumps(page).encode()
+        commit, _, name = unquote(url.path).partition("/resolve/")[2].partition("/")
+        if barred:
+            return 401, {"X-Error-Code": "GatedRepo"}, b""
+        if name not in hub.files:
+            return 404, {"X-Error-Code": "EntryNotFound"}, b""
+        content = hub.files[name]
+        return 200, {"X-Repo-Commit": commit, "ETag": f'"{_blob_id(content)}"'}, content
 
     def log_message(self, *_):
         pass
 
 
-def _entry(path, content):
-    oid = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-    return {"type": "file", "path": path, "size": len(content), "oid": oid}
+def _blob_id(content):
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def _entry(path, content, masked):
+    entry = {"type": "file", "path": path, "size": len(content), "oid": _blob_id(content)}
+    if path.endswith(".parquet"):  # kept in large-file storage, so git holds only a pointer
+        checksum = "*" * 64 if masked else hashlib.sha256(content).hexdigest()
+        lfs = {"oid": checksum, "size": len(content), "pointerSize": 130}
+        entry |= {"oid": _blob_id(b"pointer"), "lfs": lfs}
+    return entry

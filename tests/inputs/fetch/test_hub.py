@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import threading
+import time
 
 import pandas as pd
 import pytest
@@ -40,6 +41,8 @@ def files():
 def hub(files, tmp_path, monkeypatch):
     with Hub(dict(files)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(CLOSED_ADDRESS, server.address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", server.address)
         monkeypatch.setenv("TRUESCORE_CACHE", str(tmp_path / "cache"))
         yield server
@@ -69,7 +72,7 @@ def test_ten_files_give_a_nine_judge_article(hub, build, tmp_path):
     assert f"sim-0 0.8123 0.8000 to 0.8300 {board.score['simulated/sim-0']:.4f}" in text
     assert "2 items share their id" in text
     assert "local copy" not in text
-    assert sum("/resolve/" in path for path in hub.requests) == 10
+    assert sum(r.startswith("GET /datasets/") for r in hub.requests) == 10
 
     hub.requests.clear()
     assert "computed" in build("--refresh", "--strict").err
@@ -169,3 +172,111 @@ def test_a_url_is_held_to_its_checksum(hub):
         truescore.audit_ensemble(f"{url}#sha256={'0' * 64}")
     with pytest.raises(truescore.InputError, match="must end in #sha256="):
         truescore.audit_ensemble(url)
+
+
+@pytest.mark.parametrize("at", ["/revision/", "/tree/", "HEAD /datasets", "GET /datasets"])
+@pytest.mark.parametrize("fault", [429, 503, "dropped"])
+def test_no_request_is_tried_twice(hub, monkeypatch, fault, at):
+    hub.files, hub.fault, hub.at = {"scores.csv": EXAMPLE.read_bytes()}, fault, at
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    with pytest.raises(truescore.InputError, match=f"{fault}|connection"):
+        truescore.read("hf://datasets/sim/table")
+    assert len(hub.requests) == len(set(hub.requests))
+    assert sum(waits) <= 1
+
+
+@pytest.mark.parametrize("at", ["/revision/", "/tree/"])
+def test_a_server_that_is_not_the_hub_is_named(hub, at):
+    hub.fault, hub.at = "foreign", at
+    with pytest.raises(truescore.InputError, match="not the Hub's"):
+        truescore.read("hf://datasets/sim/table")
+
+
+def test_offline_only_a_cached_commit_is_read(hub, monkeypatch):
+    hub.files = {"scores.csv": EXAMPLE.read_bytes()}
+    digest = truescore.read("hf://datasets/sim/table").digest
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert truescore.read(f"hf://datasets/sim/table@{COMMIT}").digest == digest
+    with pytest.raises(truescore.InputError, match="offline mode"):
+        truescore.read("hf://datasets/sim/table")
+
+
+def test_a_damaged_copy_in_the_cache_is_fetched_again(hub, tmp_path):
+    hub.files = {"scores.csv": EXAMPLE.read_bytes()}
+    digest = truescore.read("hf://datasets/sim/table").digest
+    (copy,) = (tmp_path / "cache").rglob("scores.csv")
+    copy.write_bytes(copy.read_bytes().replace(b"1", b"0"))
+    assert truescore.read("hf://datasets/sim/table").digest == digest
+
+
+def test_a_gated_data_set_is_read_once_access_is_given(hub, monkeypatch):
+    hub.files, hub.token = {"scores.parquet": pd.read_csv(EXAMPLE).to_parquet()}, "simulated"
+    source = f"hf://datasets/sim/table@{COMMIT}"
+    with pytest.raises(truescore.InputError, match="is gated"):
+        truescore.read(source)
+    monkeypatch.setenv("HF_TOKEN", hub.token)
+    assert truescore.read(source).digest == truescore.read(EXAMPLE).digest
+
+
+@pytest.mark.parametrize("revision", ["refs/pr/3", "refs/convert/parquet", "refs%2Fpr%2F3"])
+@pytest.mark.parametrize("path", ["", "/default/test"])
+def test_a_revision_may_hold_slashes(hub, revision, path):
+    hub.files = {"default/test/0000.parquet": pd.read_csv(EXAMPLE).to_parquet()}
+    hub.revisions = {revision.replace("%2F", "/"): "ab" * 20}
+    verdicts = truescore.read(f"hf://datasets/sim/table@{revision}{path}")
+    assert verdicts.origin.remote == (f"hf://datasets/sim/table@{'ab' * 20}{path}",)
+
+
+CONFIGURATIONS = """---
+configs:
+- config_name: easy
+  data_files: easy/*
+- config_name: hard
+  data_files:
+  - split: test
+    path: hard/*
+"""
+
+
+@pytest.mark.parametrize("revision", ["main", "refs/convert/parquet"])
+def test_several_configurations_need_a_choice(hub, revision):
+    content = pd.read_csv(EXAMPLE).to_parquet()
+    hub.files = dict.fromkeys(["easy/test/0000.parquet", "hard/test/0000.parquet"], content)
+    hub.revisions = {revision: COMMIT}
+    if revision == "main":
+        hub.files["README.md"] = f"{CONFIGURATIONS}---\n".encode()
+    with pytest.raises(truescore.InputError, match=r"configurations easy.*hard") as refusal:
+        truescore.read(f"hf://datasets/sim/table@{revision}")
+    assert not any(request.endswith(".parquet") for request in hub.requests)
+    assert len(truescore.read(str(refusal.value).split()[-1]).examples) == 600
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "jsonl", "json"])
+@pytest.mark.parametrize("path", ["", "/hard"])
+def test_class_names_come_from_the_card(hub, ending, path):
+    table = pd.DataFrame(
+        {"model": ["a"] * 4 + ["b"] * 4, "id": ["007", "7", "8", "9"] * 2}
+        | {"label": [0, 0, 0, 1, 1, 1, 0, -1]}
+    )
+    content = {
+        "csv": table.to_csv(index=False).encode(),
+        "parquet": table.to_parquet(),
+        "jsonl": table.to_json(orient="records", lines=True).encode(),
+        "json": table.to_json(orient="records").encode(),
+    }[ending]
+    card = f"""{CONFIGURATIONS}  default: true
+dataset_info:
+- config_name: hard
+  features:
+  - {{name: model, dtype: string}}
+  - {{name: id, dtype: string}}
+  - name: label
+    dtype: {{class_label: {{names: {{'0': correct, '1': incorrect}}}}}}
+---
+"""
+    hub.files = {f"easy/a.{ending}": content, f"hard/a.{ending}": content}
+    hub.files["README.md"] = card.encode()
+    named = table.assign(label=table.label.map({0: 1, 1: 0}))
+    expected = truescore.read(named, score="label").digest
+    assert truescore.read(f"hf://datasets/sim/table{path}", score="label").digest == expected

@@ -1,23 +1,19 @@
-"""Fetch files over HTTP into the cache: checked, whole or not at all, and failing fast."""
+"""Fetch a plain URL; and what every download shares, a checksum and a worded failure."""
 
 import hashlib
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from truescore.core.cache import cache_folder
 from truescore.core.errors import DownloadError, InputError
 from truescore.inputs import limits
 
-if TYPE_CHECKING:
-    from httpx2 import Response
-
-_PATIENCE_SECONDS = 8
+PATIENCE_SECONDS = 8
 _REFUSALS = {
     401: "the server wants a login (401). The address may be wrong, or private; set HF_TOKEN for a "
     "private Hub data set",
@@ -34,71 +30,64 @@ class Checksum:
     git_blob: str | None = None
 
     def matches(self, path: Path) -> bool:
-        size = path.stat().st_size
-        if self.size not in (None, size):
+        if not path.is_file() or self.size not in (None, path.stat().st_size):
             return False
         with path.open("rb") as content:
             if self.sha256:
                 return hashlib.file_digest(content, "sha256").hexdigest() == self.sha256
-            blob = hashlib.file_digest(content, lambda: hashlib.sha1(b"blob %d\0" % size))
+            kind = hashlib.sha256 if len(self.git_blob or "") == 64 else hashlib.sha1
+            blob = hashlib.file_digest(content, lambda: kind(b"blob %d\0" % path.stat().st_size))
         return self.git_blob in (None, blob.hexdigest())
+
+    def require(self, path: Path) -> None:
+        """Delete a download that does not match, and say so."""
+        if not self.matches(path):
+            path.resolve().unlink(missing_ok=True)  # the Hub's cache links to the content
+            path.unlink(missing_ok=True)
+            raise DownloadError(
+                f"Could not fetch {path.name}: what arrived does not match its size or checksum, "
+                "so it was cut off, damaged or changed. Try again."
+            )
 
 
 @contextmanager
-def request(url: str, what: str, headers: Mapping[str, str] | None = None) -> Iterator["Response"]:
-    """One GET with no retry: a build must not stall on a server that is down."""
+def explained(what: str) -> Iterator[None]:
+    """Inside, a failed request becomes a DownloadError that gives the cause and the mend."""
     import httpx2
-    from huggingface_hub import constants, get_session
 
-    if constants.HF_HUB_OFFLINE:
-        raise DownloadError(f"Could not fetch {what}: offline mode is on (HF_HUB_OFFLINE).")
     try:
-        with get_session().stream(
-            "GET", url, headers=headers, timeout=_PATIENCE_SECONDS, follow_redirects=True
-        ) as response:
-            if response.status_code == 200:
-                yield response
-                return
-            reason = _REFUSALS.get(
-                response.status_code, f"the server answered {response.status_code}. Try again later"
-            )
-    except httpx2.TimeoutException:
-        reason = f"no answer came within {_PATIENCE_SECONDS} seconds. Check the network"
-    except (httpx2.ConnectError, httpx2.ProxyError):
-        reason = "no connection could be made. Check the network"
-    except (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.DecodingError):
-        reason = "the connection was cut off before all of it arrived. Try again"
-    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        reason = f"the request failed ({type(error).__name__}). Check the address"
-    raise DownloadError(f"Could not fetch {what}: {reason}.")
+        yield
+    except InputError:
+        raise
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
+        raise DownloadError(f"Could not fetch {what}: {_reason(error)}.") from None
 
 
-def fetch(
-    url: str,
-    target: Path,
-    checksum: Checksum,
-    *,
-    headers: Mapping[str, str] | None = None,
-    advance: Callable[[int], None] = lambda _: None,
-) -> Path:
-    if target.is_file() and checksum.matches(target):
-        advance(target.stat().st_size)
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
-        partial = Path(scratch) / target.name
-        with request(url, target.name, headers) as response, partial.open("wb") as out:
-            for block in response.iter_bytes():
-                out.write(block)
-                limits.check_bytes(out.tell(), target.name)
-                advance(len(block))
-        if not checksum.matches(partial):
-            raise DownloadError(
-                f"Could not fetch {target.name}: what arrived does not match its size or checksum, "
-                "so it was cut off, damaged or changed. Try again."
-            )
-        partial.replace(target)
-    return target
+def _reason(error: BaseException) -> str:
+    import httpx2
+    from huggingface_hub import errors
+
+    match error:
+        case errors.LocalEntryNotFoundError(__cause__=BaseException() as cause):
+            return _reason(cause)
+        case errors.OfflineModeIsEnabled():
+            return "offline mode is on (HF_HUB_OFFLINE)"
+        case errors.GatedRepoError():
+            return "the data set is gated. Ask for access on its page, and set HF_TOKEN"
+        case errors.HfHubHTTPError() | httpx2.HTTPStatusError():
+            status = error.response.status_code
+            return _REFUSALS.get(status, f"the server answered {status}. Try again later")
+        case httpx2.TimeoutException():
+            return f"no answer came within {PATIENCE_SECONDS} seconds. Check the network"
+        case httpx2.ConnectError() | httpx2.ProxyError() | ConnectionError():
+            return "no connection could be made. Check the network"
+        case httpx2.RemoteProtocolError() | httpx2.ReadError() | httpx2.DecodingError():
+            return "the connection was cut off before all of it arrived. Try again"
+        case errors.FileMetadataError() | ValueError():
+            return "the answer was not the Hub's. Check HF_ENDPOINT and any proxy"
+        case OSError():
+            return (error.strerror or str(error)).split("\n")[0].rstrip(".")
+    return f"the request failed ({type(error).__name__}). Check the address"
 
 
 def pinned_checksum(url: str) -> Checksum:
@@ -116,5 +105,24 @@ def file_name(url: str) -> str:
 
 
 def fetch_url(url: str) -> Path:
+    """The cached copy of a URL: checked, and whole or not there at all."""
+    from huggingface_hub import get_session
+
     checksum = pinned_checksum(url)
-    return fetch(url, cache_folder("urls", str(checksum.sha256), file_name(url)), checksum)
+    target = cache_folder("urls", str(checksum.sha256), file_name(url))
+    if checksum.matches(target):
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+        partial = Path(scratch) / target.name
+        with (
+            explained(target.name),
+            get_session().stream("GET", url, timeout=PATIENCE_SECONDS) as response,
+            partial.open("wb") as out,
+        ):
+            for block in response.raise_for_status().iter_bytes():
+                out.write(block)
+                limits.check_bytes(out.tell(), target.name)
+        checksum.require(partial)
+        partial.replace(target)
+    return target
