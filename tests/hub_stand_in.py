@@ -64,6 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         status, headers, body = self._answer(hub, url)
         body = b'{"portal": true}' if fault == "foreign" else body
+        body = b"" if isinstance(fault, int) else body
         self.send_response(fault if isinstance(fault, int) else status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)

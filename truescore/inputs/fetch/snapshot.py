@@ -138,7 +138,7 @@ def _asking(what: str) -> Iterator["HfApi"]:
             yield HfApi(library_name="truescore")
         except _Failed as failed:
             raise failed.args[0] from None
-        except (KeyError, TypeError) as error:  # JSON, but not in the Hub's shape
+        except (AttributeError, KeyError, TypeError) as error:  # JSON, but not in the Hub's shape
             raise ValueError from error
         finally:
             hooks["request"].remove(ask_once)
