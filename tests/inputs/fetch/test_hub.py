@@ -246,7 +246,7 @@ def test_several_configurations_need_a_choice(hub, revision):
     hub.revisions = {revision: COMMIT}
     if revision == "main":
         hub.files["README.md"] = f"{CONFIGURATIONS}---\n".encode()
-    with pytest.raises(truescore.InputError, match=r"configurations easy.*hard") as refusal:
+    with pytest.raises(truescore.InputError, match="configurations 'easy', 'hard'") as refusal:
         truescore.read(f"hf://datasets/sim/table@{revision}")
     assert not any(request.endswith(".parquet") for request in hub.requests)
     assert len(truescore.read(str(refusal.value).split()[-1]).examples) == 600
