@@ -1,5 +1,6 @@
 """Read any mix of result files into Verdicts, recognising each file's format."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -80,7 +81,7 @@ def _read(located: Located, reading: Reading, request: Request, *, alone: bool) 
     plain = [part for part in parts if isinstance(part, PlainTable)]
     used: tuple[UsedRun, ...] = ()
     if runs := [part for part in parts if isinstance(part, Run)]:
-        table, used = combine(runs, reading, request)
+        table, used = combine(runs, reading, request, _command(located))
         tables.insert(0, table)
     # A folder of logs also holds manifests and summaries.
     if tables and (others := {each.path.name for each in plain if not each.named}):
@@ -99,6 +100,12 @@ def _read(located: Located, reading: Reading, request: Request, *, alone: bool) 
     if not tables:
         raise InputError(f"{where}: these files hold no per-example scores. Give the run's folder.")
     return Unaligned(concatenate(tables), located.origin, used)
+
+
+def _command(located: Located) -> str:
+    """The opening of a command that reads these sources again."""
+    sources = sorted(map(str, located.named)) + list(located.origin.remote)
+    return shlex.join(["truescore", "report", *sources, "-o", "report"])
 
 
 def _files(located: Located, reading: Reading, where: str) -> Iterator[File]:

@@ -50,7 +50,7 @@ def test_current_inspect_with_epochs(folder, scorer, repeats):
     verdicts = read(LOGS / FOLDERS[folder], score=scorer)
     assert (verdicts.most_repeats, verdicts.origin.notes) == (
         repeats,
-        (f"The score is '{scorer}'.",),
+        (f"The score is '{scorer}{',max' * (folder == 'inspect_max')}'.",),
     )
 
 

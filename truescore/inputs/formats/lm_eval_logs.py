@@ -1,21 +1,32 @@
 """lm-evaluation-harness: `samples_TASK_TIME.jsonl`, with `results_TIME.json` beside it."""
 
+import hashlib
+import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from truescore.core.errors import InputError
 from truescore.inputs import files
 from truescore.inputs.formats.protocol import File, Format
-from truescore.inputs.formats.runs import Run, Scores
+from truescore.inputs.formats.runs import Clusters, Run, Scores, fingerprint
 from truescore.inputs.options import Reading
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 
 _TIME = r"\d{4}-\d\d-\d\dT[\d.:-]+"
 _SAMPLES = re.compile(rf"samples_(.+?)(?:_({_TIME}))?")
 _NOT_METRICS = frozenset({"doc_id", "target"})
+_MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-f]+", re.IGNORECASE)
+_MEDIA = re.compile(r"image|audio|video|visual", re.IGNORECASE)
+_ARGUMENT = re.compile(r"([^,=]+)=((?:\{[^}]*\}|\[[^\]]*\]|[^,])*)")
+_TASK_SETTINGS = (
+    *("dataset_name", "test_split", "description", "doc_to_text", "doc_to_choice", "gen_prefix"),
+    *("target_delimiter", "fewshot_delimiter"),
+)
 
 
 def recognises(file: File) -> bool:
@@ -23,94 +34,181 @@ def recognises(file: File) -> bool:
     return is_summary or (file.path.name.startswith("samples_") and "doc_id" in file.first_record)
 
 
-def read(logs: Iterable[File], options: Reading) -> list[Run]:
-    samples: list[Path] = []
+def read(logs: Iterable[File], options: Reading) -> Iterator[Run]:
+    summaries: dict[Path, Any] = {}
+    samples: set[Path] = set()
     for file in logs:
-        samples += samples_beside(file.path) if file.fields else [file.path]
+        if file.fields:
+            summaries[file.path] = file.fields
+        samples.update(_samples_beside(file.path) if file.fields else [file.path])
     if not samples:
         raise InputError(
-            f"{file.path}: this is lm-evaluation-harness's summary, and no samples_*.jsonl is "
-            "beside it. Run the harness again with --log_samples."
+            f"{min(summaries)}: this is lm-evaluation-harness's summary, and no samples_*.jsonl "
+            "is beside it. Run the harness again with --log_samples."
         )
-    return [run for path in sorted(set(samples)) for run in read_samples(path)]
+    cluster = None if options.cluster in CLUSTER_KEYWORDS else options.cluster
+    for path in sorted({path.absolute(): path for path in samples}.values()):
+        name = _SAMPLES.fullmatch(files.without_ending(path).name)
+        task, time = name.groups("") if name else ("", "")
+        if (beside := _summary_beside(path, time)) not in summaries:
+            summaries[beside] = files.load_json(beside)
+        with files.expecting(path, "lm-evaluation-harness log"):
+            run = _run(path, task, time, summaries[beside], cluster)
+        yield run
 
 
-def samples_beside(summary: Path) -> list[Path]:
+def _samples_beside(summary: Path) -> list[Path]:
     time = re.search(_TIME, files.without_ending(summary).name)
     return sorted(summary.parent.glob(f"samples_*{time[0] if time else ''}.jsonl*"))
 
 
-def read_samples(path: Path) -> list[Run]:
-    with files.expecting(path, "lm-evaluation-harness log"):
-        name = _SAMPLES.fullmatch(files.without_ending(path).name)
-        task, time = name.groups("") if name else ("", "")
-        summary = _summary(path, time)
-        config = summary.get("configs", {}).get(task, {})
-        # A corpus-level metric, such as BLEU or perplexity, is no mean of its samples.
-        not_means = {
-            str(entry.get("metric"))
-            for entry in config.get("metric_list") or []
-            if entry.get("aggregation", "mean") not in ("mean", "nanmean")
-        } | {"perplexity"}
-
-        metrics: dict[str, Scores] = defaultdict(list)
-        contents = {}
-        for _, sample in files.json_lines(path):
-            example = str(sample["doc_id"])
-            contents[example] = sample.get("doc_hash", "")
-            for metric in sample.get("metrics") or sample.keys() - _NOT_METRICS:
-                value = sample.get(metric)
-                if metric not in not_means and isinstance(value, int | float | None):
-                    score = math.nan if value is None else float(value)
-                    metrics[f"{metric},{sample.get('filter', 'none')}"].append(
-                        (example, "1", score)
-                    )
-
-        reported = summary["results"].get(task, {})
-        higher = summary.get("higher_is_better", {}).get(task) or {}
-        run = Run(
-            harness="lm-evaluation-harness",
-            path=path,
-            system=summary.get("model_name") or summary["config"]["model"],
-            task=task,
-            started=time,
-            metrics=dict(metrics),
-            reported={m: reported[m] for m in metrics if isinstance(reported.get(m), int | float)},
-            system_options=_model_options(summary) | {"shots": summary.get("n-shot", {}).get(task)},
-            contents={example: content for example, content in contents.items() if content},
-            expected_examples=summary.get("n-samples", {}).get(task, {}).get("effective"),
-            remarks={
-                metric: f"The harness marks {metric} as better when lower; see --lower-is-better."
-                for metric in metrics
-                if higher.get(metric.split(",")[0]) is False
-            },
-        )
-        return [run]
-
-
-def _summary(samples: Path, time: str) -> Any:
-    found = sorted(
-        samples.parent.glob(f"*{time}.json*") if time else samples.parent.glob("results*.json*")
-    )
-    found = [path for path in found if files.ending(path) == ".json"]
-    if len(found) != 1:
+def _summary_beside(samples: Path, time: str) -> Path:
+    found = samples.parent.glob(f"*{time}.json*" if time else "results*.json*")
+    if len(summaries := [path for path in found if files.ending(path) == ".json"]) != 1:
         raise InputError(
             f"{samples}: the model's name is in results_{time}.json, which is not beside it. "
             "Keep the two files together."
         )
-    return files.load_json(found[0])
+    return summaries[0]
 
 
-def _model_options(summary: Any) -> dict[str, object]:
-    options = summary.get("config", {}).get("model_args") or {}
-    if isinstance(options, str):
-        options = dict(part.split("=", 1) for part in options.split(",") if "=" in part)
-    prompting = {
-        "gen_kwargs": summary.get("config", {}).get("gen_kwargs"),
-        "chat_template": (summary.get("chat_template_sha") or "")[:6],
-        "system_instruction": (summary.get("system_instruction_sha") or "")[:6],
+def _run(path: Path, task: str, time: str, summary: Any, cluster: str | None) -> Run:
+    config = summary.get("configs", {}).get(task, {})
+    metrics: dict[str, Scores] = defaultdict(list)
+    prompts: dict[str, dict[str, str]] = defaultdict(dict)  # of each instruction, by metric
+    contents, groups = {}, {}
+    not_means = _not_means(config)
+    for _, sample in files.json_lines(path):
+        doc = str(sample["doc_id"])
+        contents[doc] = _question(sample, config)
+        if cluster:
+            if cluster not in sample["doc"]:
+                raise InputError(
+                    f"{path}: document {doc} has no field {cluster!r}. Check --cluster."
+                )
+            groups[doc] = str(sample["doc"][cluster])
+        for metric in sample.get("metrics") or sample.keys() - _NOT_METRICS:
+            value, name = sample.get(metric), f"{metric},{sample.get('filter', 'none')}"
+            if metric not in not_means and isinstance(value, int | float | None):
+                metrics[name].append((doc, "1", math.nan if value is None else float(value)))
+            elif isinstance(value, list) and all(isinstance(part, bool) for part in value):
+                # One verdict for each instruction of a prompt, all averaged together.
+                for at, part in enumerate(value, 1):
+                    metrics[name].append((f"{doc}#{at}", "1", float(part)))
+                    prompts[name][f"{doc}#{at}"] = doc
+
+    reported = summary["results"].get(task, {})
+    clusters = {name: Clusters("prompt", of) for name, of in prompts.items()}
+    for name in list(prompts):
+        # Pairs of gold and prediction look like such lists too, but their mean is no score.
+        mean = sum(row[2] for row in metrics[name]) / len(metrics[name])
+        if (
+            not name.startswith("inst_level")
+            and abs(_stated(reported, name, math.inf) - mean) > 1e-9
+        ):
+            del metrics[name]
+    if cluster:
+        clusters = {
+            name: Clusters(cluster, {row[0]: groups[row[0].split("#")[0]] for row in scores})
+            for name, scores in metrics.items()
+        }
+    errors = {name: name.replace(",", "_stderr,", 1) for name in metrics}
+    higher = summary.get("higher_is_better", {}).get(task) or {}
+    return Run(
+        harness="lm-evaluation-harness",
+        path=path,
+        system=summary.get("model_name") or summary["config"]["model"],
+        task=task,
+        started=time,
+        metrics=dict(metrics),
+        reported={name: _stated(reported, name) for name in metrics},
+        reported_errors={name: _stated(reported, key) for name, key in errors.items()},
+        expected_examples=summary.get("n-samples", {}).get(task, {}).get("effective"),
+        logged_examples=len(contents),
+        system_options=_system_options(summary),
+        task_options=_task_options(summary, task),
+        contents={doc: content for doc, content in contents.items() if content},
+        clusters=clusters,
+        remarks={
+            metric: f"The harness marks {metric} as better when lower; see --lower-is-better."
+            for metric in metrics
+            if higher.get(metric.split(",")[0]) is False
+        },
+        system_from="a model with its settings",
+        example_from="a task's doc_id",
+    )
+
+
+def _stated(reported: Any, name: str, absent: float = math.nan) -> float:
+    value = reported.get(name)
+    return value if isinstance(value, int | float) else absent
+
+
+def _not_means(config: Any) -> set[str]:
+    """A corpus-level metric, such as BLEU or perplexity, is no mean of its samples."""
+    return {"perplexity"} | {
+        str(entry.get("metric"))
+        for entry in config.get("metric_list") or []
+        if entry.get("aggregation", "mean") not in ("mean", "nanmean")
     }
-    return dict(options) | {key: value for key, value in prompting.items() if value}
 
 
-FORMAT = Format("lm-evaluation-harness logs", recognises, read)
+def _question(sample: Any, config: Any) -> str:
+    if not isinstance(doc := sample.get("doc"), dict):
+        return str(sample.get("doc_hash", ""))
+    text = json.dumps(doc, indent=2, ensure_ascii=False)
+    # The harness hashes an image's repr, which holds its address in memory.
+    has_media = (
+        config.get("doc_to_image") or config.get("doc_to_audio") or any(map(_MEDIA.search, doc))
+    )
+    if has_media or _MEMORY_ADDRESS.search(text):
+        return fingerprint(_MEMORY_ADDRESS.sub("", text))
+    return sample.get("doc_hash") or hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _arguments(given: Any) -> dict[str, object]:
+    """`a=1,b=two`, or a dictionary already."""
+    if not isinstance(given, str):
+        return dict(given or {})
+    arguments: dict[str, object] = {}
+    for key, value in _ARGUMENT.findall(given):
+        arguments[key.strip()] = {"True": True, "False": False}.get(value, value)
+        with suppress(ValueError):
+            arguments[key.strip()] = json.loads(value)
+    return arguments
+
+
+def _system_options(summary: Any) -> dict[str, object]:
+    config = summary.get("config", {})
+    name = summary.get("model_name")
+    return {
+        # The argument that names the model is compared as its name.
+        **{
+            key: value
+            for key, value in _arguments(config.get("model_args")).items()
+            if value != name
+        },
+        **_arguments(config.get("gen_kwargs")),
+        "backend": summary.get("model_source"),
+        "chat_template": (summary.get("chat_template_sha") or "")[:6] or None,
+        "system_instruction": summary.get("system_instruction_sha"),
+        "fewshot_as_multiturn": summary.get("fewshot_as_multiturn") or None,
+    }
+
+
+def _task_options(summary: Any, task: str) -> dict[str, object]:
+    config = summary.get("configs", {}).get(task, {})
+    return {
+        **{
+            key: _MEMORY_ADDRESS.sub("", str(config[key]))
+            for key in _TASK_SETTINGS
+            if config.get(key)
+        },
+        **(config.get("generation_kwargs") or {}),
+        "shots": summary.get("n-shot", {}).get(task),
+        "fewshot_seed": summary.get("config", {}).get("fewshot_seed"),
+        "task_version": summary.get("versions", {}).get(task),
+    }
+
+
+FORMAT = Format("lm-evaluation-harness logs", recognises, read, ("score", "cluster"))

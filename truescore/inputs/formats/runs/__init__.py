@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from truescore.core.notices import Notice
 from truescore.inputs.long_table import ONLY_SUBSET
 
 Scores = list[tuple[str, str, float]]  # example, repeat, value (NaN if it has none)
+REDUCED = "reduced"  # the repeat of a score that stands for all tries at its example
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Failure:
 
     example: str
     repeat: str
-    cause: str  # ends "3 scores are read as missing, because ...". Never text from the log.
+    cause: str  # follows "3 scores are read as missing, because". Never text from the log.
     metric: str | None = None  # None if it spoils every metric
 
 
@@ -41,14 +43,17 @@ class Run:
     task: str = ONLY_SUBSET
     started: str = ""  # sorts by time
     default_metric: str | None = None
+    on_request: Collection[str] = ()  # metrics that only their full name selects
     failures: Sequence[Failure] = ()
     reported: Mapping[str, float] = field(default_factory=dict)  # the harness's own means
     reported_errors: Mapping[str, float] = field(default_factory=dict)  # and standard errors
     finished: bool = True
     expected_examples: int | None = None
+    logged_examples: int | None = None  # where that is not the number of example ids
     system_options: Mapping[str, object] = field(default_factory=dict)
     task_options: Mapping[str, object] = field(default_factory=dict)
     contents: Mapping[str, str] = field(default_factory=dict)  # `fingerprint` of each question
+    answers: Mapping[str, str] = field(default_factory=dict)  # and of each right answer
     subsets: Mapping[str, str] = field(default_factory=dict)  # by example, in place of the task
     clusters: Mapping[str, Clusters] = field(default_factory=dict)  # by metric
     measures: Mapping[str, Scores] = field(default_factory=dict)  # cost, tokens, latency
@@ -57,6 +62,19 @@ class Run:
     system_from: str = "the model"  # for "Systems were taken from ..."
     example_from: str = "the sample's id"
     noun: str = "model"
+
+    @cached_property
+    def examples(self) -> frozenset[str]:
+        return frozenset(row[0] for scores in self.metrics.values() for row in scores)
+
+    @property
+    def examples_held(self) -> int:
+        return len(self.examples) if self.logged_examples is None else self.logged_examples
+
+    @property
+    def is_complete(self) -> bool:
+        whole = self.examples_held >= (self.expected_examples or 0)
+        return self.finished and bool(self.metrics) and whole
 
 
 def fingerprint(*parts: object) -> str:

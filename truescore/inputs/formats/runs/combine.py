@@ -1,27 +1,24 @@
-"""What the evaluation harnesses share: runs, a choice of metric, and a check on their totals."""
+"""Make one long table from the runs of any harnesses."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from truescore.core.arrays import Floats
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
-from truescore.inputs.formats.runs import Run
-from truescore.inputs.long_table import LongTable
+from truescore.inputs.formats.runs import Clusters, Run, Scores, metrics, systems
+from truescore.inputs.formats.runs.checks import check_run, first_few, missing_scores
+from truescore.inputs.formats.runs.questions import check_same_questions, with_data_sets_apart
+from truescore.inputs.long_table import ColumnsRead, LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.request import Request
+from truescore.inputs.tables.no_score import without_codes
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.tables.sheet import Labels
-
-# Names are published, so secrets and the folders above a checkpoint's own stay out of them.
-# Options for the connection change no score, and make no new system.
-_PRIVATE = re.compile(
-    r"(^|_)(key|token|secret|password|url|headers|connections|retries|timeout)$", re.IGNORECASE
-)
-_FOLDERS = re.compile(r"^/.*/(?=[^/]+/?$)")
 
 
 @dataclass(frozen=True)
@@ -32,177 +29,189 @@ class UsedRun:
     task: str
     metric: str | None  # None if it gave no scores
     complete: bool  # its newest log finished, and holds every sample that it declares
+    path: Path
+    contents: Mapping[str, str]  # for `check_same_questions`
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    run: Run
+    metric: str
+    scores: Scores  # with failures blanked
+    clusters: Clusters | None
 
 
 def combine(
-    runs: Sequence[Run], options: Reading, request: Request
+    runs: Sequence[Run], options: Reading, request: Request, command: str
 ) -> tuple[LongTable, tuple[UsedRun, ...]]:
-    wanted = options.score
-    notes = [
-        Notice(f"{run.path.name} holds no scores, and was left out.")
-        for run in runs
-        if not run.metrics
+    """The table, and what went into it. `command` opens the one that a refusal suggests."""
+    notes: list[Notice] = []
+    runs = [systems.publishable(run) for run in runs]
+    scored = _with_the_score(runs, options.score, command, notes)
+    named = systems.named_by_settings(with_data_sets_apart(scored, notes), notes)
+    used = systems.latest(named, notes)
+    chosen = [
+        _Chosen(
+            run,
+            metric,
+            metrics.without_failures(run, metric),
+            None if options.cluster in CLUSTER_KEYWORDS else run.clusters.get(metric),
+        )
+        for run, metric in zip(used, metrics.choose(used, options.score, command), strict=True)
     ]
+    check_same_questions(used)
+    notes += systems.unequal_conditions(used)
+    notes += missing_scores((each.run, each.metric) for each in chosen)
+    differences = []
+    for each in chosen:
+        differences += check_run(each.run, each.metric, each.clusters.of if each.clusters else {})
+        notes += each.run.notes
+        notes += [Notice(remark)] if (remark := each.run.remarks.get(each.metric)) else []
+    notes += first_few(differences, "the logs' own totals")
+    notes += _cluster_notices(chosen)
+    notes += _reading_notices(chosen, options, guessed=any(n.topic == Topic.GUESS for n in notes))
+    return without_codes(_table(chosen, request, notes), options), _accounts(
+        chosen,
+        named,
+        [run for run in runs if not metrics.matching(run, options.score) or not run.metrics],
+    )
+
+
+def _with_the_score(
+    runs: list[Run], wanted: str | None, command: str, notes: list[Notice]
+) -> list[Run]:
     scored = [run for run in runs if run.metrics]
     if not scored:
         raise InputError(
             f"{runs[0].path}: the log holds no per-sample scores. Score the run, log its samples "
             "and try again."
         )
-    chosen = _choose_metrics(_latest(_told_apart(scored), notes), wanted, notes)
-    _check_contents([run for run, _ in chosen])
-    rows = []
-    for run, metric in chosen:
-        failed = {
-            (f.example, f.repeat): f.cause for f in run.failures if f.metric in (None, metric)
-        }
-        rows += [(run, e, r, np.nan if (e, r) in failed else v) for e, r, v in run.metrics[metric]]
-        notes += run.notes
-        notes += [Notice(f"Scores are read as missing, because {c}.") for c in failed.values()]
-    for run, metric in chosen:
-        notes.extend(_compare_with_harness(run, metric))
-    notes.append(
-        Notice(f"The score is {listing(sorted({metric for _, metric in chosen}))}.", Topic.READING)
-    )
+    if not any(metrics.matching(run, wanted) for run in scored):
+        names = sorted({name for run in scored for name in metrics.offered(run)})
+        raise InputError(
+            f"{scored[0].path}: there is no score {wanted!r}. Give --score one of "
+            f"{listing(names, 30)}, as in: {metrics.suggestion(scored, command)}"
+        )
+    for run in runs:
+        if not run.metrics:
+            notes.append(Notice(f"{run.path.name} holds no scores, and was left out."))
+        elif not metrics.matching(run, wanted):
+            text = f"The run of {run.system} on {run.task} has no {wanted!r}, and was left out."
+            notes.append(Notice(text))
+    return [run for run in scored if metrics.matching(run, wanted)]
+
+
+def _table(chosen: list[_Chosen], request: Request, notes: list[Notice]) -> LongTable:
+    rows = [(each, *row) for each in chosen for row in each.scores]
+    runs, names = [each.run for each in chosen], {each.metric for each in chosen}
+    nouns = {run.noun for run in runs}
+    further = dict(_further(chosen, request))
+    cluster = None
+    if any(each.clusters for each in chosen):
+        cluster = Labels.of(
+            [
+                f"{each.run.task}: {each.clusters.of[example]}"
+                if each.clusters and example in each.clusters.of
+                else ""
+                for each, example, _, _ in rows
+            ]
+        )
     return LongTable(
-        format=" and ".join(sorted({run.harness for run in scored})) + " logs",
-        noun="system" if any(run.harness == "promptfoo" for run in scored) else "model",
-        judge=Labels.of([row[0].system for row in rows]),
-        subset=Labels.of([row[0].subsets.get(row[1], row[0].task) for row in rows]),
+        format=" and ".join(sorted({run.harness for run in runs})) + " logs",
+        noun=nouns.pop() if len(nouns) == 1 else "system",
+        judge=Labels.of([each.run.system for each, *_ in rows]),
+        subset=Labels.of(
+            [each.run.subsets.get(example, each.run.task) for each, example, *_ in rows]
+        ),
         example=Labels.of([row[1] for row in rows]),
         repeat=Labels.of([row[2] for row in rows]),
-        score=np.array([row[3] for row in rows]),
-        place=lambda row: f"{rows[row][0].path}, sample {rows[row][1]}",
+        score=np.array([row[3] for row in rows], dtype=float),
+        place=lambda row: f"{rows[row][0].run.path}, sample {rows[row][1]}",
+        cluster=cluster,
         halves_are_ties=False,  # a half is partial credit
         notes=notes,
-    ), tuple(UsedRun(run.system, run.task, metric, run.finished) for run, metric in chosen)
-
-
-def _told_apart(runs: list[Run]) -> list[Run]:
-    """Where one model ran one task under different options, put those options in the names."""
-    for role in ("task", "system"):
-        rivals = defaultdict(list)
-        for run in runs:
-            rivals[run.system, run.task].append(run)
-        varied: dict[str, set[str]] = defaultdict(set)
-        for group in rivals.values():
-            options = [getattr(run, f"{role}_options") for run in group]
-            varied[getattr(group[0], role)] |= {
-                key
-                for own in options
-                for key in own
-                if not _PRIVATE.search(key) and any(o.get(key) != own[key] for o in options)
-            }
-        runs = [_renamed(run, role, varied[getattr(run, role)]) for run in runs]
-    return runs
-
-
-def _renamed(run: Run, role: str, keys: set[str]) -> Run:
-    options = getattr(run, f"{role}_options")
-    suffix = ", ".join(
-        f"{key}={_FOLDERS.sub('', str(options[key]))}" for key in sorted(keys) if key in options
+        further={key: values for key, (_, values) in further.items()},
+        score_name=names.pop() if len(names) == 1 else None,
+        columns=ColumnsRead(further={key: name for key, (name, _) in further.items()}),
     )
-    name = f"{getattr(run, role)} ({suffix})" if suffix else getattr(run, role)
-    return replace(run, task=name) if role == "task" else replace(run, system=name)
 
 
-def _latest(runs: list[Run], notes: list[Notice]) -> list[Run]:
-    rivals = defaultdict(list)
-    for run in sorted(runs, key=lambda run: (run.finished, run.started, run.path.name)):
-        rivals[run.system, run.task].append(run)
-    for (system, task), group in rivals.items():
-        if len(group) > 1:
-            notes.append(
-                Notice(
-                    f"{system} has {len(group)} runs of {task}; the latest"
-                    f"{' finished one' if group[-1].finished else ''}, "
-                    f"{group[-1].path.name}, is used."
-                )
-            )
-        if not group[-1].finished:
-            notes.append(
-                Notice(f"The run of {system} on {task} did not finish; its scores so far are used.")
-            )
-    return [group[-1] for _, group in sorted(rivals.items())]
-
-
-def _choose_metrics(
-    runs: list[Run], wanted: str | None, notes: list[Notice]
-) -> list[tuple[Run, str]]:
-    choices = [choice.strip() for choice in (wanted or "").split(";") if choice.strip()]
-    chosen: list[tuple[Run, str]] = []
-    for run in runs:
-        matches = [run.default_metric] if run.default_metric else sorted(run.metrics)
-        if choices:
-            exact = [name for name in run.metrics if name in choices]
-            matches = exact or [name for name in run.metrics if name.split(",")[0] in choices]
-        if len(matches) > 1:
-            raise InputError(
-                f"{run.path}: the log has several scores: {listing(sorted(matches), 30)}. "
-                f"Choose one, as in --score {sorted(matches)[0]}"
-            )
-        if matches:
-            chosen.append((run, matches[0]))
+def _further(chosen: list[_Chosen], request: Request) -> Iterator[tuple[str, tuple[str, Floats]]]:
+    """For each column asked for that the logs have: its key, its name in them, and its values."""
+    for wanted in request.columns:
+        names = () if wanted.text else (wanted.column,) if wanted.column else wanted.usual
+        for name in names:
+            found = [metrics.further_values(each.run, name, each.scores) for each in chosen]
+            if any(found):
+                filled = [
+                    own or [math.nan] * len(c.scores) for own, c in zip(found, chosen, strict=True)
+                ]
+                yield wanted.key, (name, np.concatenate(filled))
+                break
         else:
-            notes.append(
-                Notice(
-                    f"The run of {run.system} on {run.task} has no {wanted!r}, and was left out."
-                )
-            )
-    if not chosen:
-        offered = sorted({name for run in runs for name in run.metrics})
-        raise InputError(
-            f"{runs[0].path}: there is no score {wanted!r}. "
-            f"Give --score one of {listing(offered, 30)}."
-        )
-    by_task: dict[str, str] = {}
-    for run, metric in chosen:
-        if by_task.setdefault(run.task, metric) != metric:
-            raise InputError(
-                f"{run.path}: {run.task} is scored by {metric!r} here and by "
-                f"{by_task[run.task]!r} in another log. Choose one with --score."
-            )
-    return chosen
-
-
-def _check_contents(runs: list[Run]) -> None:
-    first: dict[tuple[str, str], tuple[str, Path]] = {}
-    for run in runs:
-        for example, content in run.contents.items():
-            seen, where = first.setdefault((run.task, example), (content, run.path))
-            if seen != content:
+            if wanted.required and names:
+                has = {n for c in chosen for n in (*c.run.measures, *metrics.offered(c.run))}
                 raise InputError(
-                    f"{run.path}: sample {example} of {run.task} is not the one that has this id "
-                    f"in {where}, so the runs cannot be paired. Run both on the same data, in "
-                    "the same order."
+                    f"{chosen[0].run.path}: the logs hold no {names[0]!r}. Give --{wanted.flag} "
+                    f"one of {listing(sorted(has), 30)}."
                 )
 
 
-def _compare_with_harness(run: Run, metric: str) -> list[Notice]:
-    notes = [Notice(run.remarks[metric])] if metric in run.remarks else []
-    by_example = defaultdict(list)
-    for example, _, value in run.metrics[metric]:
-        if np.isinf(value):
-            raise InputError(
-                f"{run.path}, sample {example}: the score is infinite. Score it again."
-            )
-        if not np.isnan(value):
-            by_example[example].append(value)
-    if len(by_example) < (run.expected_examples or 0):
-        notes.append(
-            Notice(
-                f"The log of {run.system} on {run.task} has scores for {len(by_example):,} of the "
-                f"{run.expected_examples:,} samples that were run."
-            )
+def _cluster_notices(chosen: list[_Chosen]) -> Iterator[Notice]:
+    groups: dict[str, set[tuple[str, str]]] = {}
+    for each in chosen:
+        if each.clusters:
+            own = {(each.run.task, group) for group in each.clusters.of.values()}
+            groups.setdefault(each.clusters.by, set()).update(own)
+    for by, found in groups.items():
+        yield Notice(
+            f"The logs group examples by {by}, so the intervals rest on {len(found):,} such "
+            "clusters. --cluster none takes the examples as independent."
         )
-    elif metric in run.reported and by_example:
-        mean = sum(sum(values) / len(values) for values in by_example.values()) / len(by_example)
-        if abs(mean - run.reported[metric]) > 1e-6:
-            notes.append(
-                Notice(
-                    f"{run.harness} reports {run.reported[metric]:.4f} for {run.system} on "
-                    f"{run.task}, but the {len(by_example):,} scored samples in its log average "
-                    f"{mean:.4f}. The log may be incomplete."
-                )
-            )
-    return notes
+
+
+def _reading_notices(chosen: list[_Chosen], options: Reading, *, guessed: bool) -> Iterator[Notice]:
+    score = listing(sorted({each.metric for each in chosen}))
+    passed_over = {
+        name
+        for each in chosen
+        for name in metrics.offered(each.run)
+        if not options.score and each.run.metrics[name] != each.run.metrics[each.metric]
+    }
+    if not guessed and not passed_over:
+        yield Notice(f"The score is {score}.", Topic.READING)
+        return
+    runs = [each.run for each in chosen]
+    count = len({run.system for run in runs})
+    examples = len({(each.run.task, row[0]) for each in chosen for row in each.scores})
+    others = f"; --score can pick {listing(sorted(passed_over))}" if passed_over else ""
+    yield Notice(
+        f"A system is {' or '.join(sorted({run.system_from for run in runs}))} ({count:,} found), "
+        f"and an example is {' or '.join(sorted({run.example_from for run in runs}))} "
+        f"({examples:,} found). The score is {score}{others}.",
+        Topic.GUESS,
+    )
+
+
+def _accounts(chosen: list[_Chosen], scored: list[Run], unscored: list[Run]) -> tuple[UsedRun, ...]:
+    """An older log may stand in for one that crashed, but then the run is not complete."""
+    accounts = []
+    for each in chosen:
+        run = each.run
+        rivals = (other for other in scored if (other.system, other.task) == (run.system, run.task))
+        newer = any(
+            other.started > run.started and other.examples & run.examples for other in rivals
+        )
+        complete = run.is_complete and not newer
+        accounts.append(
+            UsedRun(run.system, run.task, each.metric, complete, run.path, run.contents)
+        )
+    for run in unscored:
+        # It was never named by its settings, so it counts against every variant of its model.
+        own = [c.run for c in chosen if f"{c.run.system} (".startswith(f"{run.system} (")]
+        rivals = (other for other in own if f"{other.task} (".startswith(f"{run.task} ("))
+        left_by_choice = run.is_complete and not any(c.run.task == run.task for c in chosen)
+        if not left_by_choice and not any(other.started > run.started for other in rivals):
+            for system in sorted({other.system for other in own} or {run.system}):
+                accounts.append(UsedRun(system, run.task, None, False, run.path, {}))
+    return tuple(accounts)

@@ -1,0 +1,71 @@
+"""Inspect's logs, as `.eval` archives or JSON."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from truescore.core.notices import Notice
+from truescore.inputs import files, limits
+from truescore.inputs.formats.inspect_logs.run import make_run
+from truescore.inputs.formats.protocol import File, Format
+from truescore.inputs.formats.runs import Run
+from truescore.inputs.options import Reading
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
+
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile  # newer logs are compressed with zstd
+
+_RESCORED = re.compile(r"-scored(?:-(\d+))?")
+
+
+def recognises(file: File) -> bool:
+    about = file.fields.get("eval")
+    return file.ending == ".eval" or (isinstance(about, dict) and {"task", "model"} <= about.keys())
+
+
+def read(logs: Iterable[File], options: Reading) -> list[Run]:
+    cluster = None if options.cluster in CLUSTER_KEYWORDS else options.cluster
+    versions: dict[tuple[str, ...], list[Run]] = {}
+    for file in logs:
+        with files.expecting(file.path, "Inspect log"):
+            if log := file.fields:
+                run = make_run(file.path, log, log.get("samples") or [], cluster)
+            else:
+                run = _read_archive(file.path, cluster)
+        original = _RESCORED.sub("", files.without_ending(file.path).name)
+        key = (original, run.system, run.task, run.started, str(file.path.parent))
+        versions.setdefault(key, []).append(run)
+    return [_last_scored(runs) for runs in versions.values()]
+
+
+def _read_archive(path: Path, cluster: str | None) -> Run:
+    with zipfile.ZipFile(files.unpacked(path)) as archive:
+        limits.check_bytes(sum(member.file_size for member in archive.infolist()), str(path))
+        names = sorted(set(archive.namelist()))
+
+        def load(name: str) -> Any:
+            return json.loads(archive.read(name))
+
+        # A run that was killed has a journal but no header.
+        log = load("header.json" if "header.json" in names else "_journal/start.json")
+        log["reductions"] = load("reductions.json") if "reductions.json" in names else []
+        samples = (load(name) for name in names if name.startswith("samples/"))
+        return make_run(path, log, samples, cluster)
+
+
+def _last_scored(versions: list[Run]) -> Run:
+    """`inspect score` writes NAME-scored, then NAME-scored-1, beside the log, with its date."""
+    *stale, last = sorted(
+        versions, key=lambda run: [int(count or 0) for count in _RESCORED.findall(run.path.name)]
+    )
+    notes = [Notice(f"{last.path.name} is read in place of {run.path.name}.") for run in stale]
+    return replace(last, notes=[*last.notes, *notes])
+
+
+FORMAT = Format("Inspect logs", recognises, read, column_options=("score", "cluster"))

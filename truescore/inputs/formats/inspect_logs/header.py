@@ -1,0 +1,107 @@
+"""What an Inspect log declares about its run: settings, clusters and totals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+_LIMITS = ("message", "token", "turn", "time", "working", "cost")
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A log's own result for one metric under one reducer."""
+
+    mean: float | None = None
+    error: float | None = None
+    custom_conversion: bool = False
+
+
+def reducers(log: Any) -> list[str]:
+    return (log["eval"].get("config") or {}).get("epochs_reducer") or ["mean"]
+
+
+def system_options(log: Any) -> dict[str, object]:
+    about = log["eval"]
+    return {
+        **(about.get("model_args") or {}),
+        **(about.get("model_generate_config") or {}),
+        **(about.get("solver_args") or {}),
+        "solver": about.get("solver"),
+    }
+
+
+def task_options(log: Any) -> dict[str, object]:
+    """What a task may set for itself, and so may differ between the tasks of one system."""
+    about, plan = log["eval"], log.get("plan") or {}
+    config = about.get("config") or {}
+    options = {
+        **(plan.get("config") or {}),
+        **{f"{kind}_limit": config.get(f"{kind}_limit") for kind in _LIMITS},
+        "task_version": about.get("task_version") or None,
+        "steps": [[step["solver"], step.get("params")] for step in plan.get("steps") or []] or None,
+    }
+    for role, models in (about.get("model_roles") or {}).items():
+        listed = models if isinstance(models, list) else [models]
+        for at, model in enumerate(listed):
+            name = f"role.{role}" + (f".{at}" if at else "")
+            options[name] = model["model"]
+            options[f"{name}.config"] = (model.get("config") or {}) | (model.get("args") or {})
+    graders = [(each.get("options") or {}).get("model") for each in about.get("scorers") or []]
+    options["scorer_model"] = next(filter(None, graders), None)
+    if reducers(log) != ["mean"]:
+        options |= {"reducer": "+".join(reducers(log)), "epochs": config.get("epochs")}
+    for key, value in (about.get("task_args") or {}).items():
+        options[f"task.{key}" if options.get(key) not in (None, value) else key] = value
+    return options
+
+
+def expected_examples(log: Any) -> int | None:
+    return len((log["eval"].get("dataset") or {}).get("sample_ids") or []) or None
+
+
+def cluster_keys(log: Any) -> dict[str, str]:
+    """By scorer, the metadata key that its errors are clustered by; under "", the task's own."""
+    declared = [("", log["eval"].get("metrics"))]
+    declared += [(each["name"], each.get("metrics")) for each in log["eval"].get("scorers") or []]
+    declared += [(each.get("scorer", each["name"]), each.get("metrics")) for each in _results(log)]
+    return {scorer: key for scorer, metrics in declared for key in _clusters_in(metrics)}
+
+
+def stated(log: Any) -> dict[tuple[str, str], Stated]:
+    """By metric and reducer."""
+    totals: dict[tuple[str, str], Stated] = {}
+    for score in _results(log):
+        name, scorer = score["name"], score.get("scorer", score["name"])
+        found: dict[str, Any] = {}
+        for key, metric in (score.get("metrics") or {}).items():
+            kind = metric.get("name", key).split("/")[-1].rstrip("0123456789")
+            # Of two errors, the clustered one is the design.
+            preferred = kind not in found or (metric.get("params") or {}).get("cluster")
+            if isinstance(metric.get("value"), int | float) and preferred:
+                found[kind] = metric
+        mean = found.get("accuracy") or found.get("mean") or {}
+        totals.setdefault(
+            (
+                name if name == scorer else f"{scorer}/{name}",
+                score.get("reducer") or reducers(log)[0],
+            ),
+            Stated(
+                mean.get("value"),
+                found.get("stderr", {}).get("value"),
+                "to_float" in (mean.get("params") or {}),
+            ),
+        )
+    return totals
+
+
+def _results(log: Any) -> list[Any]:
+    return (log.get("results") or {}).get("scores") or []
+
+
+def _clusters_in(metrics: Any) -> Iterator[str]:
+    """Metrics may be listed, grouped by key, or wrapped in another metric."""
+    if isinstance(metrics, dict) and isinstance(metrics.get("cluster"), str):
+        yield metrics["cluster"]
+    elif isinstance(metrics, dict | list):
+        for part in metrics.values() if isinstance(metrics, dict) else metrics:
+            yield from _clusters_in(part)

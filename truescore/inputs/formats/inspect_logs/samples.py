@@ -1,0 +1,101 @@
+"""What one sample of an Inspect log says: its question, its values, and whether they are sound."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from truescore.inputs.formats.runs import fingerprint
+
+_REASONS = {
+    "grader_failed": "the grader gave no grade",
+    "scoring_failed": "the scorer could not run",
+    "excluded": "the log excludes the sample",
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    example: str
+    epoch: str
+    values: dict[str, Any]  # by metric: a number or a label
+    scorers: dict[str, str]  # by metric
+    spoiled: dict[str, str]  # the cause, by scorer
+    invalidated: bool
+    crashed: bool
+    question: str
+    context: str  # stands for the question where many samples have one input
+    answer: str
+    groups: dict[str, str]  # the metadata that clusters are declared by
+    measures: dict[str, float]
+
+
+def parse(sample: Any, cluster_keys: set[str]) -> Sample:
+    scores, metadata = sample.get("scores") or {}, sample.get("metadata") or {}
+    choices, target = sample.get("choices") or [], sample.get("target")
+    texts, media = _input(sample)
+    # Solvers write to the metadata, so prefer it as the sample began.
+    opening = (e for e in sample.get("events") or [] if e.get("event") == "sample_init")
+    given = next((event["sample"].get("metadata") or {} for event in opening), metadata)
+    values = [
+        (scorer, *named)
+        for scorer, score in scores.items()
+        for named in named_values(scorer, score.get("value"))
+    ]
+    return Sample(
+        example=str(sample["id"]),
+        epoch=str(sample.get("epoch", 1)),
+        values={name: value for _, name, value in values},
+        scorers={name: scorer for scorer, name, _ in values},
+        spoiled={scorer: cause for scorer, score in scores.items() if (cause := _spoiled(score))},
+        invalidated=bool(sample.get("invalidation")),
+        crashed=bool(sample.get("error")),
+        # Shuffling the choices moves the target, and makes no other question.
+        question=fingerprint(texts, sorted(choices)),
+        context=fingerprint(texts, sorted(choices), media, given, None if choices else target),
+        answer=fingerprint(target),
+        groups={key: str(metadata[key]) for key in cluster_keys if metadata.get(key) is not None},
+        measures=dict(_measures(sample)),
+    )
+
+
+def named_values(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from ((f"{scorer}/{key}", part) for key, part in value.items())
+    else:
+        yield scorer, value
+
+
+def _input(sample: Any) -> tuple[list[str], list[Any]]:
+    """The text and the other parts of the input. A system message is prompt, not question."""
+    given, attached = sample.get("input") or "", sample.get("attachments") or {}
+    contents = [given]
+    if isinstance(given, list):
+        contents = [each.get("content") or "" for each in given if each.get("role") != "system"]
+    parts = [
+        part
+        for content in contents
+        for part in ([{"text": content}] if isinstance(content, str) else content)
+    ]
+    texts = [part["text"] for part in parts if "text" in part]
+    return (
+        [attached.get(text.removeprefix("attachment://"), text) for text in texts],
+        [part for part in parts if "text" not in part],
+    )
+
+
+def _spoiled(score: Any) -> str | None:
+    if score.get("history") and score.get("value") == score.get("value"):
+        return None  # edited since, to a value that is not NaN
+    reason = score.get("reason") or (score.get("metadata") or {}).get("unscored_reason")
+    # Older versions mark a failed grading as incorrect, and tell only in the explanation.
+    ungraded = "Grade not found in model output" in (score.get("explanation") or "")
+    return _REASONS.get("grader_failed" if ungraded else str(reason))
+
+
+def _measures(sample: Any) -> Iterator[tuple[str, float]]:
+    usage = list((sample.get("model_usage") or {}).values())
+    for name, key in (("tokens", "total_tokens"), ("cost", "total_cost")):
+        if usage and all(each.get(key) is not None for each in usage):
+            yield name, sum(each[key] for each in usage)
+    if (seconds := sample.get("working_time") or sample.get("total_time")) is not None:
+        yield "latency", seconds

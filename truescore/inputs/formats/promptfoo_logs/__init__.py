@@ -1,0 +1,175 @@
+"""promptfoo's output: JSON with or without a results table, and JSON Lines."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from truescore.core.errors import InputError
+from truescore.core.notices import Notice, Topic
+from truescore.inputs import files
+from truescore.inputs.formats.promptfoo_logs.results import Result, example_ids, parse
+from truescore.inputs.formats.protocol import File, Format
+from truescore.inputs.formats.runs import Clusters, Failure, Run, Scores
+from truescore.inputs.formats.runs.publishable import flattened, is_plain, public_name
+from truescore.inputs.options import Reading
+from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
+
+_BY_POSITION = Notice(
+    "The tests' variables are not in promptfoo's output, as under PROMPTFOO_STRIP_TEST_VARS, so "
+    "tests were told apart by their prompts, and are paired by their position.",
+    Topic.GUESS,
+)
+
+
+def recognises(file: File) -> bool:
+    is_json = {"version", "results", "stats"} <= _summary(file.fields).keys()
+    return is_json or {"promptIdx", "testIdx", "testCase"} <= file.first_record.keys()
+
+
+def read(outputs: Iterable[File], options: Reading) -> list[Run]:
+    cluster = None if options.cluster in CLUSTER_KEYWORDS else options.cluster
+    runs: list[Run] = []
+    streamed: list[tuple[set[str], list[Run]]] = []
+    in_json: set[str] = set()
+    for file in outputs:
+        with files.expecting(file.path, "promptfoo output"):
+            summary = _summary(file.fields) or _from_lines(list(file.records()))
+            own = list(_runs(file.path, summary, file.fields.get("config") or {}, cluster))
+            ids = {result["id"] for result in summary["results"] if "id" in result}
+        if file.fields:
+            runs += own
+            in_json |= ids
+        else:
+            streamed.append((ids, own))
+    # One evaluation may have been written in both forms, of which JSON says more.
+    return runs + [run for ids, own in streamed if not ids & in_json for run in own]
+
+
+def _summary(document: dict[str, Any]) -> dict[str, Any]:
+    inner = document.get("results")
+    return inner if isinstance(inner, dict) else document
+
+
+def _from_lines(results: list[Any]) -> dict[str, Any]:
+    """JSON Lines has results only, so each column is described by one of its own."""
+    columns: dict[int, Any] = {}
+    for result in results:
+        provider = result["provider"]
+        columns.setdefault(
+            result["promptIdx"],
+            {
+                "provider": provider.get("label") or provider["id"],
+                "label": result["prompt"].get("label") or "prompt",
+                "settings": provider.get("config"),
+            },
+        )
+    return {"results": results, "columns": dict(sorted(columns.items()))}
+
+
+def _results(summary: Any, cluster: str | None) -> Iterator[Result]:
+    if "table" in summary:
+        for at, row in enumerate(summary["table"]["body"]):
+            for column, result in enumerate(row["outputs"]):
+                if result:
+                    yield parse(result, column, at, row["test"], cluster)
+    else:
+        for result in sorted(summary["results"], key=lambda r: (r["testIdx"], r["promptIdx"])):
+            yield parse(result, result["promptIdx"], result["testIdx"], result["testCase"], cluster)
+
+
+def _runs(path: Path, summary: Any, config: Any, cluster: str | None) -> Iterator[Run]:
+    columns = summary.get("columns") or dict(
+        enumerate(summary.get("prompts") or summary["table"]["head"]["prompts"])
+    )
+    results = list(_results(summary, cluster))
+    _refuse_mixed_columns(path, results, columns)
+    if cluster and all(result.group is None for result in results):
+        raise InputError(
+            f"{path}: no test has the variable or metadata {cluster!r}. Check --cluster."
+        )
+    examples, by_position = example_ids(path, results)
+
+    for at, (system, settings) in _systems(columns, config).items():
+        metrics: dict[str, Scores] = defaultdict(list)
+        measures: dict[str, Scores] = defaultdict(list)
+        tries: Counter[str] = Counter()
+        failures, groups = [], {}
+        own = [result for result in results if result.column == at]
+        for result in own:
+            example = examples[result.row]
+            tries[example] += 1
+            key = example, str(tries[example])
+            for found, values in ((metrics, result.values), (measures, result.measures)):
+                for name, value in values.items():
+                    found[name].append((*key, math.nan if value is None else float(value)))
+            if result.failure:
+                failures.append(Failure(*key, result.failure))
+            if result.group is not None:
+                groups[example] = str(result.group)
+        yield Run(
+            harness="promptfoo",
+            path=path,
+            system=system,
+            started=summary.get("timestamp", ""),
+            metrics=dict(metrics),
+            default_metric="pass",
+            failures=failures,
+            reported=_pass_rate(columns[at]),
+            system_options=settings,
+            contents={examples[result.row]: result.test for result in own},
+            clusters=dict.fromkeys(metrics, Clusters(cluster, groups)) if cluster else {},
+            # promptfoo writes 0 for a cost that it does not know.
+            measures={name: rows for name, rows in measures.items() if any(r[2] > 0 for r in rows)},
+            notes=[_BY_POSITION] if by_position else [],
+            system_from="a provider with a prompt",
+            example_from="a test",
+            noun="system",
+        )
+
+
+def _refuse_mixed_columns(path: Path, results: list[Result], columns: dict[int, Any]) -> None:
+    """Some versions write all providers that share an id into one column."""
+    for (column, row), count in Counter((r.column, r.row) for r in results).items():
+        if count > 1:
+            raise InputError(
+                f"{path}: the provider {public_name(columns[column]['provider'])!r} has {count} "
+                f"results for test {row}, and nothing says which configuration gave which. Give "
+                "each provider its own `label`, and run promptfoo again."
+            )
+
+
+def _systems(columns: dict[int, Any], config: Any) -> dict[int, tuple[str, dict[str, object]]]:
+    """Each column's name and settings. The k-th of like columns is the k-th provider of that id."""
+    declared = defaultdict(list)
+    for entry in config.get("providers") if isinstance(config.get("providers"), list) else []:
+        entry = entry if isinstance(entry, dict) else {"id": entry}
+        declared[str(entry.get("label") or entry.get("id"))].append(entry.get("config"))
+    systems: dict[int, tuple[str, dict[str, object]]] = {}
+    turns: Counter[tuple[str, str]] = Counter()
+    for at, column in columns.items():
+        provider = column["provider"]
+        label = " ".join(str(column.get("label") or column.get("display") or column["raw"]).split())
+        shown = label if len(label) <= 60 else label[:59] + "…"
+        turn = turns[provider, label]
+        turns[provider, label] += 1
+        own = declared[provider][turn] if turn < len(declared[provider]) else column.get("settings")
+        name = f"{public_name(provider)} · {shown if is_plain(label[:100]) else 'prompt'}"
+        settings = flattened({**(own or {}), **(column.get("config") or {})}) | {
+            "provider": [provider],  # in lists, so that these are compared but never shown
+            "prompt": [label, column.get("raw")],
+        }
+        if (name, settings) in systems.values():
+            settings["column"] = at + 1
+        systems[at] = name, settings
+    return systems
+
+
+def _pass_rate(column: Any) -> dict[str, float]:
+    counts = column.get("metrics") or {}
+    passed, *others = (counts.get(f"test{kind}Count", 0) for kind in ("Pass", "Fail", "Error"))
+    return {"pass": passed / (passed + sum(others))} if passed + sum(others) else {}
+
+
+FORMAT = Format("promptfoo logs", recognises, read, column_options=("score", "cluster"))

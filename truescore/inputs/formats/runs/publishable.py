@@ -1,0 +1,114 @@
+"""The allow list: what of a log's settings may appear in a name or a notice.
+
+Logs record keys, tokens and local paths, and names are published. So a setting is shown only if
+every word of its name is listed here and its value has a harmless shape.
+"""
+
+import re
+from collections.abc import Mapping
+
+_WORDS = frozenset(
+    """
+    4bit 8bit add answer as attempts attention backend beams best bit bits bos budget cache calls
+    category chain chat checkpoint choice choices column config context cost cot dataset delimiter
+    delta description difficulty do doc domain dtype effort enable end engine eos epochs examples
+    few fewshot filter format frequency gen generation grader history in instruction instructions
+    iterations judge k kwargs lang language len length level limit load lora max message messages
+    method min mode model multiturn n name new num of p parallel path peft penalty precision prefix
+    presence pretrained prompt provider quantization reasoning reducer repetition revision role
+    sample samples sampling scorer seed seqs shard shot shots shuffle size solver split step steps
+    stop strategy style subject subset suffix summary system target task temperature template test
+    text think thinking thought time to token tokenizer tokens toks tool tools top topic turn turns
+    type until use variant verbosity version working zero
+    """.split()  # noqa: SIM905
+)
+# Their values name weights, and are cut to the last part of a path.
+_MODELS = frozenset(
+    {"checkpoint", "delta", "engine", "grader", "judge", "lora", "model", "path", "peft"}
+    | {"pretrained", "role", "tokenizer"}
+)
+# Their values are free text, however short.
+_TEXTS = frozenset(
+    {"delimiter", "description", "instruction", "instructions", "message", "messages", "prefix"}
+    | {"seqs", "stop", "suffix", "text", "token", "until"}
+)
+# These say how a model was reached or where it ran, and make no new system.
+_CONNECTION = re.compile(
+    r"(.*_)?((api|access|secret|private)_?key(_\w+)?|(auth|api|access|hf|bearer|session)_token"
+    r"|secret|password|credentials?|authorization|headers?|url|endpoint|host|port|proxy"
+    r"|connections|retries|timeout|batch_size|cache_dir|parallel_size)"
+    r"|key|token|api_base|organization|cache|cache_prompt|batch|device|device_map|gpus|parallelize"
+    r"|num_concurrent|gpu_memory_utilization|trust_remote_code|verify_certificate|base_path"
+)
+_ADDRESS = re.compile(r"\b(?!file:)([a-z][a-z0-9+]*)://\S*", re.IGNORECASE)
+_PATH = re.compile(
+    r"(?:^|(?<=[\s:=,/]))(?:file://|~\w*[/\\]|\.{1,2}[/\\]|(?<!\w)[A-Za-z]:[/\\]|[/\\])"
+    r"(?:.*[/\\](?=[^/\\]))?"
+)
+_SENSITIVE = re.compile(r"bearer|secret|passw|api.?key|token\b|\b(sk|hf|pk)[-_]", re.IGNORECASE)
+
+
+def flattened(settings: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+    """Nested settings under dotted names, without those that are unset or of the connection."""
+    flat: dict[str, object] = {}
+    for key, value in settings.items():
+        if value is None or _CONNECTION.fullmatch("_".join(_words(key))):
+            continue
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def is_public_key(key: str) -> bool:
+    return bool(re.fullmatch(r"[\w.-]+", key)) and _WORDS.issuperset(_words(key))
+
+
+def public_value(key: str, value: object) -> str | None:
+    """A setting's value as it may be published, or None if it may not be."""
+    if not is_public_key(key):
+        return None
+    if isinstance(value, int | float):
+        return str(value)
+    words = _words(key)
+    if not isinstance(value, str) or words[-1] in _TEXTS:
+        return None
+    if words[-1] == "revision" and re.fullmatch(r"[0-9a-f]{40}", value):
+        return value[:7]
+    if words[-1] in _MODELS or words[0] == "role":
+        name = public_name(value)
+        pieces = re.split(r"[/:._-]", name)
+        return (
+            name
+            if len(name) <= 80
+            and all(map(is_plain, filter(None, pieces)))
+            and not _SENSITIVE.search(name)
+            else None
+        )
+    return value if re.fullmatch(r"[\w.+-]+", value) and is_plain(value) else None
+
+
+def is_plain(text: str) -> bool:
+    """Whether this is ordinary words, with nothing shaped like a key, an address or a path."""
+    return (
+        bool(text)
+        and not _SENSITIVE.search(text)
+        and not re.search(r"[@=\\]|[A-Z]{7}|/.*/", text)
+        and public_name(text) == text
+        and all(
+            len(word) <= (12 if re.search(r"\d", word) else 24)
+            for word in re.findall(r"[\w+-]+", text.encode("ascii", "replace").decode())
+        )
+    )
+
+
+def public_name(name: str) -> str:
+    """A model's or a task's name, with an address cut to its scheme and a path to its last part."""
+    if name.startswith("exec:"):
+        return "exec:command"
+    return _PATH.sub("", _ADDRESS.sub(r"\1 address", name)).rstrip("/\\") or "unnamed"
+
+
+def _words(key: object) -> list[str]:
+    return re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(key)).lower())

@@ -1,0 +1,118 @@
+"""What is one example: tell data sets apart, and refuse ids that stand for other questions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs.formats.runs import Run, fingerprint
+from truescore.inputs.formats.runs.labels import differing, labels
+
+
+class Asked(Protocol):
+    """The questions of one task in one log."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def task(self) -> str: ...
+    @property
+    def contents(self) -> Mapping[str, str]: ...
+
+
+def check_same_questions(runs: Iterable[Asked]) -> None:
+    """Raise InputError if one id of one task stands for two questions."""
+    first: dict[tuple[str, str], tuple[str, Path]] = {}
+    for run in runs:
+        for example, content in run.contents.items():
+            seen, where = first.setdefault((run.task, example), (content, run.path))
+            if seen != content:
+                raise InputError(
+                    f"{run.path}: sample {example} of {run.task} is not the one that has this id "
+                    f"in {where}, so the runs cannot be paired. Run both on the same data, in "
+                    "the same order."
+                )
+
+
+def with_data_sets_apart(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
+    """A task's arguments may choose its questions. Each choice is then a subset, not a system."""
+    tasks: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        tasks[run.task][fingerprint(run.task_options)].append(run)
+    result = []
+    for task, variants in tasks.items():
+        groups: list[list[Run]] = []
+        for variant in variants.values():
+            home = next((group for group in groups if _same_data(group, variant)), None)
+            if home is None:
+                groups.append(variant)
+            else:
+                home += _as_worded_in(home, variant, notes)
+        names = _subset_names(task, groups)
+        if len(groups) > 1:
+            text = (
+                f"The logs of {task} hold different questions, and were read as "
+                f"{len(groups)} subsets: {listing(names)}."
+            )
+            notes.append(Notice(text, Topic.GUESS))
+        result += [
+            replace(run, task=name)
+            for name, group in zip(names, groups, strict=True)
+            for run in group
+        ]
+    return result
+
+
+def _subset_names(task: str, groups: list[list[Run]]) -> list[str]:
+    if len(groups) == 1:
+        return [task]
+    firsts = [group[0].task_options for group in groups]
+    within = set().union(*(differing([run.task_options for run in group]) for group in groups))
+    names = labels(firsts, differing(firsts) - within)
+    if len(set(names)) < len(names):
+        names = [f"questions #{number}" for number in range(1, len(groups) + 1)]
+    return [f"{task} ({name})" if name else task for name in names]
+
+
+def _merged(runs: list[Run], part: str) -> dict[str, str]:
+    return {example: text for run in runs for example, text in getattr(run, part).items()}
+
+
+def _same_data(one: list[Run], other: list[Run]) -> bool:
+    ours, theirs = (set(_merged(runs, "contents").values()) for runs in (one, other))
+    if not ours or not theirs:
+        return any(a.examples & b.examples for a in one for b in other)
+    # Under other ids too: shuffled data is the same data, and is refused later.
+    return len(ours & theirs) * 2 > min(len(ours), len(theirs)) or _same_answers(one, other)
+
+
+def _same_answers(one: list[Run], other: list[Run]) -> bool:
+    """Whether the right answers agree, id by id, on more examples than chance explains."""
+    ours, theirs = _merged(one, "answers"), _merged(other, "answers")
+    shared = ours.keys() & theirs.keys()
+    varied = len(shared) >= 5 and len({ours[example] for example in shared}) > 1
+    return varied and all(ours[example] == theirs[example] for example in shared)
+
+
+def _as_worded_in(home: list[Run], variant: list[Run], notes: list[Notice]) -> list[Run]:
+    """A task's arguments may reword its questions, which then keep their ids and answers."""
+    ours, theirs = _merged(home, "contents"), _merged(variant, "contents")
+    reworded = {e: ours[e] for e in ours.keys() & theirs.keys() if ours[e] != theirs[e]}
+    moved = set(ours.values()) & {theirs[example] for example in reworded}
+    if not reworded or moved or not _same_answers(home, variant):
+        return variant
+    check_same_questions(variant)
+    notes.append(
+        Notice(
+            f"In {len(reworded):,} examples of {home[0].task}, the question's text differs with "
+            "the task's settings. They were paired by id, because their right answers agree.",
+            Topic.GUESS,
+        )
+    )
+    return [
+        replace(run, contents={e: reworded.get(e, text) for e, text in run.contents.items()})
+        for run in variant
+    ]

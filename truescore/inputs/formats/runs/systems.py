@@ -1,0 +1,166 @@
+"""What is one system: keep runs apart by their settings, join shards, and drop stale runs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import TypeVar
+
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs.formats.runs import Run
+from truescore.inputs.formats.runs.checks import first_few
+from truescore.inputs.formats.runs.labels import differing, labels, public_keys
+from truescore.inputs.formats.runs.publishable import flattened, public_name
+
+Item = TypeVar("Item")
+_MOST_COMBINATIONS = 16
+
+
+def publishable(run: Run) -> Run:
+    """With names that may be published. What is cut from them still tells runs apart."""
+    system, task = public_name(run.system), public_name(run.task)
+    path = {"path": run.system} if system != run.system else {}
+    return replace(
+        run,
+        system=system,
+        task=task,
+        system_options=flattened(run.system_options) | path,
+        task_options=flattened(run.task_options),
+    )
+
+
+def named_by_settings(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
+    """Where one model ran one task under different settings, put those settings in the names."""
+    named: list[Run] = []
+    for own in _grouped(sorted(runs, key=_age), lambda run: run.system):
+        settings = [run.system_options for run in own]
+        keys = differing(settings) & {"path"}
+        for rivals in _grouped(own, lambda run: run.task):
+            keys |= differing([run.system_options for run in rivals])
+        variants: list[Run] = []
+        labelled = zip(own, labels(settings, keys), strict=True)
+        for pairs in _grouped(labelled, lambda pair: pair[1]):
+            variants += _by_task_settings([run for run, _ in pairs], pairs[0][1], notes)
+        if len(firsts := _grouped(variants, lambda run: run.system)) > 1:
+            # A number says nothing by itself, so point to a log.
+            names = [
+                run.system + (f" in {run.path.name}" if " #" in run.system else "")
+                for run, *_ in firsts
+            ]
+            more = f"; and {len(names) - 8} more" if len(names) > 8 else ""
+            text = (
+                f"The logs of {own[0].system} differ in their settings, and were read as "
+                f"{len(names)} systems: {'; '.join(names[:8])}{more}."
+            )
+            notes.append(Notice(text, Topic.GUESS))
+        named += variants
+    return named
+
+
+def _by_task_settings(runs: list[Run], label: str, notes: list[Notice]) -> list[Run]:
+    """Shots and prompts belong to a task, so only a task that was run in several ways divides."""
+    # Tasks that were run in the same ways share one choice among them.
+    choices: dict[frozenset[str], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for rivals in _grouped(runs, lambda run: run.task):
+        settings = [run.task_options for run in rivals]
+        ways = labels(settings, differing(settings))
+        for run, way in zip(rivals, ways, strict=True):
+            choices[frozenset(ways)][way].append(run)
+    model = runs[0].system
+    if math.prod(map(len, choices)) > _MOST_COMBINATIONS and len(choices) > 1:
+        tasks = {r.task for c in choices.values() if len(c) > 1 for rs in c.values() for r in rs}
+        raise InputError(
+            f"{runs[0].path}: {model} ran {listing(sorted(tasks))} each in several ways, and it "
+            "is unclear which runs make one system. Name only the logs to compare."
+        )
+    if len(choices) > 1:
+        text = (
+            f"{model} ran some tasks in ways that it did not run others. Each choice among them is "
+            "a system, and those systems share the runs of the other tasks."
+        )
+        notes.append(Notice(text, Topic.GUESS))
+
+    result = []
+    for choice in product(*(ways.items() for ways in choices.values())):
+        parts = [label]
+        for way, chosen in choice:
+            tasks = {run.task for run in chosen}
+            which = min(tasks) + (f" and {len(tasks) - 1} more" if len(tasks) > 1 else "")
+            parts.append(f"{which}: {way}" if way and len(choices) > 1 else way)
+        name = f"{model} ({', '.join(filter(None, parts))})" if any(parts) else model
+        result += [replace(run, system=name) for _, chosen in choice for run in chosen]
+    return result
+
+
+def latest(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
+    """Each system's latest finished run of a task, with any that hold only other examples."""
+    used: list[Run] = []
+    choices: list[Notice] = []
+    for rivals in _grouped(runs, lambda run: (run.system, run.task)):
+        kept: list[Run] = []
+        stale: list[Run] = []
+        for run in sorted(rivals, key=lambda run: (run.finished, _age(run)), reverse=True):
+            (stale if any(run.examples & each.examples for each in kept) else kept).append(run)
+        choices += _choice_notices(kept, stale)
+        used += kept
+    notes += first_few(choices, "which logs were used")
+    return sorted(used, key=lambda run: (run.system, run.task, _age(run)))
+
+
+def unequal_conditions(runs: Sequence[Run]) -> list[Notice]:
+    """Differences in settings that the names do not show."""
+    notes = []
+    tasks: dict[str, list[str]] = defaultdict(list)
+    for rivals in _grouped(runs, lambda run: run.task):
+        keys = differing([run.task_options for run in rivals])
+        if keys and len({run.system.split(" (")[0] for run in rivals}) > 1:
+            tasks[public_keys(keys)].append(rivals[0].task)
+    for what, names in tasks.items():
+        text = f"The systems did not run {listing(names)} alike: their logs differ in {what}."
+        notes.append(Notice(text, Topic.WARNING))
+    for own in _grouped(runs, lambda run: run.system):
+        if keys := differing([run.system_options for run in own]):
+            what = public_keys(keys)
+            text = f"{own[0].system} is read as one system, though its tasks differ in {what}."
+            notes.append(Notice(text))
+    return notes
+
+
+def _choice_notices(kept: list[Run], stale: list[Run]) -> Iterable[Notice]:
+    system, task = kept[0].system, kept[0].task
+    examples = frozenset().union(*(run.examples for run in kept))
+    if len(kept) > 1:
+        yield Notice(
+            f"{len(kept)} logs of {system} on {task} hold different examples, and were joined as "
+            f"one run of {len(examples):,}.",
+            Topic.GUESS,
+        )
+    if stale:
+        text = (
+            f"{system} has {len(kept) + len(stale)} runs of {task}; the latest"
+            f"{' finished one' if kept[0].finished else ''}, {kept[0].path.name}, is used."
+        )
+        questions = {content for run in kept for content in run.contents.values()}
+        lost = max(
+            max(len(run.examples - examples), len(set(run.contents.values()) - questions))
+            for run in stale
+        )
+        if lost:
+            text += f" A run that is left out holds {lost:,} examples that it lacks."
+        yield Notice(text, Topic.GUESS)
+    if not all(run.finished for run in kept):
+        text = f"The run of {system} on {task} did not finish; its scores so far are used."
+        yield Notice(text, Topic.WARNING)
+
+
+def _age(run: Run) -> tuple[str, str]:
+    return run.started, str(run.path)
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
