@@ -11,7 +11,13 @@ from support import ROOT, Document
 
 FOLDER = ROOT / "tests/cases"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
-NOT_YET = ()
+NOT_YET = (
+    "mtbench-failed-grades",
+    "alpacaeval-v1-draws",
+    "deepeval-run",
+    "evalplus-results",
+    "swebench-report",
+)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from truescore.inputs.long_table import ONLY_SUBSET
 
 
 def check_run(run: Run, metric: str, clusters: Mapping[str, str]) -> Iterator[Notice]:
-    """How a run's totals differ from ours. `clusters` are the groups of examples that the analysis will use."""
+    """How a run's totals differ from ours, where the analysis will use these `clusters`."""
     logged, kept = run.metrics[metric], without_failures(run, metric)
     for example, _, value in kept:
         if math.isinf(value):
