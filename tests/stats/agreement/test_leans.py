@@ -81,7 +81,7 @@ def test_averaging_two_orders_is_counted_as_by_hand():
     gold = np.broadcast_to([1.0, -1.0], picks.shape).copy()
     present = np.ones(picks.shape, dtype=bool)
     found = compare_orders(picks, gold, present, plain(6), 0.05)
-    assert (found.consistent[0], found.when_consistent.value[0]) == (2, 0.5)
+    assert (found.consistent.sum(), found.when_consistent.value[0]) == (2, 0.5)
     assert [found.single[0], found.averaged[0]] == pytest.approx([2.5 / 6, 3.5 / 6])
     gold[0, 2] = 0  # opposite picks now make a tie, which is right
     found = compare_orders(picks, gold, present, plain(6), 0.05)

@@ -35,6 +35,13 @@ def kappa(verdict: Floats, gold: Floats, weights: Floats) -> Fit:
     return _against_chance(loss, 1 - true_share[said], 1 - said_share[true], weights)
 
 
+def fleiss_kappa(verdict: Floats, gold: Floats, weights: Floats) -> Fit:
+    """Fleiss (1971), which for two raters is Scott's pi: chance is from their pooled answers."""
+    both = kappa(np.append(verdict, gold), np.append(gold, verdict), np.tile(weights, 2) / 2)
+    halves = (x.reshape(2, -1).mean(axis=0) for x in (both.influence, both.loss, both.chance_loss))
+    return Fit(both.value, *halves)
+
+
 def weighted_kappa(verdict: Floats, gold: Floats, weights: Floats) -> Fit:
     """Cohen (1968), with a disagreement weighed by the squared distance between the values."""
     if is_constant(gold):

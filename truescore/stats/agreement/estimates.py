@@ -34,12 +34,20 @@ class Linearised:
     chance_loss: Floats
 
 
+def agreement_values(
+    coefficient: Coefficient, verdicts: Floats, gold: Floats, weights: Floats
+) -> Floats:
+    """Each judge's coefficient, with a weight for each example."""
+    fits = (coefficient(r.verdict, r.gold, r.weights(weights)) for r in _rows(verdicts, gold))
+    return np.array([fit.value for fit in fits])
+
+
 def linearise(
     coefficient: Coefficient, verdicts: Floats, gold: Floats, design: Design
 ) -> Linearised:
     values, by_example = np.empty(len(verdicts)), np.empty((3, *verdicts.shape[:2]))
     for j, rows in enumerate(_rows(verdicts, gold)):
-        fit = coefficient(rows.verdict, rows.gold, rows.weights(design))
+        fit = coefficient(rows.verdict, rows.gold, rows.weights(design.weights))
         values[j] = fit.value
         by_example[:, j] = [rows.means(x) for x in (fit.influence, fit.loss, fit.chance_loss)]
     return Linearised(values, values[:, None] + by_example[0], by_example[1], by_example[2])
@@ -60,21 +68,27 @@ def compare_agreement(
     design: Design,
     *,
     alpha: float,
-    compare: Callable[[Floats], Comparisons] | None = None,
     percentile: bool = False,
+    advance: Callable[[int], None] | None = None,
 ) -> Comparisons:
-    """Every pair's gap in the coefficient. `compare` may stand in for the plain `compare_all`.
+    """Every pair's gap in the coefficient. Where gold never varies it is NaN, and p is 1.
 
     The interval is built from the two judges' own and their correlation (Zou 2007), unless
     `percentile` keeps the bootstrap's.
     """
     linear = linearise(coefficient, verdicts, gold, design)
-    if compare is None:
-        compared = compare_all(
-            linear.pseudo_values, design, verdicts=False, alpha=alpha, percentile=percentile
-        )
-    else:
-        compared = compare(linear.pseudo_values)
+    undefined = np.isnan(linear.values).any()
+    compared = compare_all(
+        np.zeros(linear.loss.shape) if undefined else linear.pseudo_values,
+        design,
+        verdicts=False,
+        alpha=alpha,
+        percentile=percentile,
+        advance=advance,
+    )
+    if undefined:
+        nothing = np.full(len(compared.gap), np.nan)
+        return replace(compared, gap=nothing, se=nothing, low=nothing, high=nothing)
     a, b = compared.a, compared.b
     flips = np.maximum(compared.p_sign_flip, _exchange_p(linear, design, a, b))
     if percentile:
@@ -96,8 +110,8 @@ class _Rows:
     example: Ints
     share: Floats  # of its example
 
-    def weights(self, design: Design) -> Floats:
-        return design.weights[self.example] * self.share
+    def weights(self, of_examples: Floats) -> Floats:
+        return of_examples[self.example] * self.share
 
     def means(self, values: Floats) -> Floats:
         return np.bincount(self.example, values * self.share).astype(float, copy=False)
@@ -160,7 +174,7 @@ def _with_imagined(
     fit = coefficient(
         np.concatenate([rows.verdict, np.repeat(said, len(true))]),
         np.concatenate([rows.gold, np.tile(true, len(said))]),
-        np.concatenate([rows.weights(design) * (1 - part), np.full(cells, part / cells)]),
+        np.concatenate([rows.weights(design.weights) * (1 - part), np.full(cells, part / cells)]),
     )
     unseen = part * float(np.mean(fit.influence[real:] ** 2)) / (worth + IMAGINED)
     return fit.value, rows.means(fit.influence[:real]) * (1 - part), unseen

@@ -18,10 +18,11 @@ class BothOrders:
     """For each judge, over the examples that it saw in both orders."""
 
     examples: Ints
-    consistent: Ints  # the same answer, or a tie, both times; a blank never is
+    consistent: Bools  # (J, n) the same answer, or a tie, both times; a blank never is
     consistency: Estimates
     single: Floats  # the accuracy of one verdict
     averaged: Floats  # the accuracy of the two verdicts' average
+    gains: Floats  # (J, n) the second less the first
     gain: Estimates
     when_consistent: Estimates  # the accuracy where the two orders agree
 
@@ -44,10 +45,11 @@ def compare_orders(
     seen = 1.0 * both
     return BothOrders(
         examples=both.sum(axis=1),
-        consistent=consistent.sum(axis=1),
+        consistent=consistent,
         consistency=estimate_shares(1.0 * consistent, seen, design, alpha),
         single=shares_among(single, seen, design).value,
         averaged=shares_among(averaged, seen, design).value,
+        gains=averaged - single,
         gain=estimate_difference(averaged - single, seen, design, alpha),
         when_consistent=estimate_shares(single * consistent, 1.0 * consistent, design, alpha),
     )

@@ -1,11 +1,37 @@
 """The options of an audit against gold."""
 
-from truescore.core.options import Options
+from typing import Annotated, Literal
+
+from truescore.core.options import Option, Options
+
+Agreement = Literal["accuracy", "kappa", "weighted-kappa", "spearman"]
 
 
 class AgreementReading(Options):
     """Joins the leaderboard's options for reading."""
 
+    gold: Annotated[
+        str | None,
+        Option("COLUMN", "The right answer, against which raw verdicts are scored.", "gold"),
+    ] = None
+    verdicts_name: Annotated[
+        Literal["position", "answer"] | None,
+        Option("WHAT", "With --gold: what A means in a swapped row's verdict.", "position"),
+    ] = None
+
 
 class AgreementSettings(Options):
     """Joins the leaderboard's settings."""
+
+    agreement: Annotated[
+        Agreement | None,
+        Option("NAME", "With --gold: the score; accuracy, or for ratings spearman.", "kappa"),
+    ] = None
+    skip_position: Annotated[
+        tuple[str, ...],
+        Option(
+            "PATTERN",
+            "With --gold: judges that see no order, or both, and so get no position lean.",
+            ["*/Rating*"],
+        ),
+    ] = ()

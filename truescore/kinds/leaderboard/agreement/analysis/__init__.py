@@ -1,0 +1,1 @@
+"""The questions of an audit against gold, one module each."""

@@ -1,0 +1,126 @@
+"""Ask every question of an audit against gold."""
+
+import numpy as np
+
+from truescore.core.arrays import Floats
+from truescore.kinds.leaderboard.agreement.analysis.confusion import count_confusion
+from truescore.kinds.leaderboard.agreement.analysis.graded import Graded, grade
+from truescore.kinds.leaderboard.agreement.analysis.measure import (
+    Coefficient,
+    chosen_measure,
+    has_constant_gold,
+    off_the_scale,
+)
+from truescore.kinds.leaderboard.agreement.analysis.records import differs_from_zero, estimates_of
+from truescore.kinds.leaderboard.agreement.analysis.sides import audit_sides
+from truescore.kinds.leaderboard.agreement.options import Agreement
+from truescore.kinds.leaderboard.agreement.results import (
+    AgreementResults,
+    Baseline,
+    Estimate,
+    Leniency,
+)
+from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
+from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.stats.agreement.coefficients import fleiss_kappa
+from truescore.stats.agreement.estimates import agreement_values
+from truescore.stats.agreement.shares import estimate_difference, estimate_shares, over_repeats
+
+_MOST_LEVELS_TO_MATCH = 20  # finer ratings than these seldom coincide
+
+
+def audit(board: Board, results: LeaderboardResults) -> AgreementResults:
+    unranked = grade(board.verdicts, board.screened, board.settings.missing)
+    graded, chosen = unranked.of(board.order), chosen_measure(unranked, board.settings)
+    measures = {name: _estimate(board, unranked, name) for name in _applicable(graded, chosen)}
+    leniency = fleiss = None
+    if graded.form == "pass_fail":
+        rates, leniency = _pass_rates(board, graded)
+        measures |= rates
+    if "kappa" in measures:
+        said = graded.answers(ordered=False)
+        fleiss = agreement_values(fleiss_kappa, said, graded.gold, board.design.weights).tolist()
+    answers = np.where(graded.blank, np.inf, np.where(graded.counted, graded.said, np.nan))
+    pair = results.featured.overall if results.featured else None
+    return AgreementResults(
+        form=graded.form,
+        measure=chosen,
+        measures=measures,
+        fleiss_kappa=fleiss,
+        constant_gold=has_constant_gold(graded),
+        constant_judges=np.flatnonzero(
+            np.nanmin(answers, (1, 2)) == np.nanmax(answers, (1, 2))
+        ).tolist(),
+        verdicts=graded.counted.sum(axis=(1, 2)).tolist(),
+        blanks=graded.blank.sum(axis=(1, 2)).tolist(),
+        baseline=_baseline(board, graded) if "accuracy" in measures else None,
+        leniency=leniency,
+        confusion=count_confusion(graded, [pair.a, pair.b] if pair else [0]),
+        sides=audit_sides(board, graded) if graded.form == "sides" else None,
+    )
+
+
+def _applicable(graded: Graded, chosen: Agreement) -> list[Agreement]:
+    names: list[Agreement] = ["accuracy", "kappa"]
+    if graded.form == "ratings":
+        gold = np.unique(graded.gold[graded.counted])
+        said = graded.said[graded.counted]
+        # Distances mean something only on gold's own scale, and matches only on a coarse one.
+        slack = (gold[-1] - gold[0]) / 2
+        same_scale = gold[0] - slack <= said.min() and said.max() <= gold[-1] + slack
+        if same_scale and len(gold) > _MOST_LEVELS_TO_MATCH:
+            names = ["weighted-kappa", "spearman"]
+        elif same_scale and not off_the_scale(graded):
+            names += ["weighted-kappa", "spearman"]
+        else:
+            names = ["spearman"]
+    if has_constant_gold(graded):
+        names = ["accuracy"]
+    return [chosen, *(name for name in names if name != chosen)]
+
+
+def _estimate(board: Board, unranked: Graded, name: Agreement) -> list[Estimate | None]:
+    given = board.verdicts, board.screened, board.settings
+    measure = MeanScore(*given) if name == "accuracy" else Coefficient(*given, unranked, name)
+    return estimates_of(measure.estimate(board.whole))
+
+
+def _baseline(board: Board, graded: Graded) -> Baseline:
+    names = {value: name for name, value in graded.labels.items()}
+    rows = 1.0 * graded.counted
+    weights = rows / rows.sum(axis=2, keepdims=True) * board.design.weights[:, None] / len(rows)
+    values, codes = np.unique(graded.gold[graded.counted], return_inverse=True)
+    shares = np.bincount(codes, weights[graded.counted]).round(12)
+    commonest = values[np.flatnonzero(shares == shares.max())[-1]]
+    always = over_repeats(1.0 * (graded.gold == commonest), rows)
+    differs = differs_from_zero(board.scores - always, board)
+    ahead = board.design.means(board.scores - always) > 0
+    return Baseline(
+        answer=names.get(commonest, f"{commonest:g}"),
+        accuracy=float(shares.max()),
+        better=np.flatnonzero(differs & ahead).tolist(),
+        worse=np.flatnonzero(differs & ~ahead).tolist(),
+    )
+
+
+def _pass_rates(board: Board, graded: Graded) -> tuple[dict[str, list[Estimate | None]], Leniency]:
+    """A blank is wrong whatever gold says, and is no pass."""
+    design, alpha = board.design, board.settings.alpha
+
+    def share(rows: Floats) -> Floats:
+        return over_repeats(rows, 1.0 * graded.counted)
+
+    rates = {}
+    for name, answer in (("sensitivity", 1), ("specificity", 0)):
+        among = 1.0 * (graded.gold == answer)
+        hits = share(among * (graded.said == answer))
+        rates[name] = estimates_of(estimate_shares(hits, share(among), design, alpha))
+    passed, should_pass = share(1.0 * (graded.said == 1)), share(1.0 * (graded.gold == 1))
+    excess = estimate_difference(passed - should_pass, np.ones(passed.shape), design, alpha)
+    rates["leniency"] = estimates_of(excess)
+    return rates, Leniency(
+        gold_pass_rate=float(design.means(should_pass).mean()),
+        pass_rates=design.means(passed).tolist(),
+        distinguishable=differs_from_zero(passed - should_pass, board).tolist(),
+    )

@@ -1,0 +1,75 @@
+"""The screened verdicts and their gold, as numbers: judges by examples by repeats."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.inputs.observations import ByRepeat
+from truescore.inputs.screening import Screened
+from truescore.inputs.tables.sheet import Labels
+from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.agreement.columns import GOLD, SIGNS, VERDICT
+from truescore.kinds.leaderboard.agreement.reading.spellings import FAIL, PASS
+from truescore.kinds.leaderboard.agreement.results import Form
+
+_PASSES = {PASS: 1.0, FAIL: 0.0}
+_NO_LABEL = -2.0
+
+
+@dataclass(frozen=True)
+class Graded:
+    form: Form
+    labels: dict[str, float]  # the number that stands for each answer; none for ratings
+    said: Floats  # NaN where blank
+    gold: Floats  # NaN where there is no verdict to count
+
+    @property
+    def counted(self) -> Bools:
+        return ~np.isnan(self.gold)
+
+    @property
+    def blank(self) -> Bools:
+        return self.counted & np.isnan(self.said)
+
+    def of(self, judges: Ints) -> "Graded":
+        return replace(self, said=self.said[judges], gold=self.gold[judges])
+
+    def answers(self, *, ordered: bool) -> Floats:
+        """A blank is wrong: a label that gold never has, or the answer furthest from gold."""
+        wrong: Floats | float = _NO_LABEL
+        if ordered and self.labels:
+            low, high = min(self.labels.values()), max(self.labels.values())
+            wrong = np.where(self.gold == high, low, high)
+        return np.where(self.blank, wrong, self.said)
+
+
+def grade(verdicts: Verdicts, screened: Screened, missing: str) -> Graded:
+    rows = observed(screened)
+    if GOLD in rows.numbers:
+        said = rows.numbers[VERDICT]
+        return Graded("ratings", {}, said, np.where(np.isnan(said), np.nan, rows.numbers[GOLD]))
+
+    assert verdicts.observations.by_repeat
+    names = [name for name in verdicts.observations.by_repeat.texts[GOLD].names if name]
+    form: Form = "labels"
+    labels = {name: float(code) for code, name in enumerate(names)}
+    if set(names) <= set(SIGNS):
+        form, labels = "sides", SIGNS
+    elif set(names) <= set(_PASSES):
+        form, labels = "pass_fail", _PASSES
+    said, gold = (_numbered(rows.texts[key], labels) for key in (VERDICT, GOLD))
+    if missing == "zero":  # an example that a judge lacks is a blank verdict
+        everyone = _numbered(verdicts.observations.by_repeat.texts[GOLD], labels)
+        lacking = ~rows.present.any(axis=2, keepdims=True)
+        gold = np.where(lacking, np.fmax.reduce(everyone)[screened.used], gold)
+    return Graded(form, labels, said, gold)
+
+
+def observed(screened: Screened) -> ByRepeat:
+    assert screened.observations.by_repeat
+    return screened.observations.by_repeat
+
+
+def _numbered(texts: Labels, labels: dict[str, float]) -> Floats:
+    return np.array([labels.get(name, np.nan) for name in texts.names])[texts.codes]

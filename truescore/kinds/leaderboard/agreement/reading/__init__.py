@@ -1,0 +1,1 @@
+"""From verdicts as people write them to verdicts that can be compared with gold."""

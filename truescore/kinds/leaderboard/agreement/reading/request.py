@@ -1,0 +1,142 @@
+"""Ask the readers for gold and the raw verdicts, and score one against the other."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Floats, Ints
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs.long_table import LongTable
+from truescore.inputs.request import Request, Wanted
+from truescore.inputs.tables.sheet import Labels, simplified
+from truescore.kinds.leaderboard.agreement.columns import AUTHORS, GOLD, LENGTHS, ORDER, VERDICT
+from truescore.kinds.leaderboard.agreement.options import AgreementReading
+from truescore.kinds.leaderboard.agreement.reading import forms
+from truescore.kinds.leaderboard.agreement.reading.sides import by_position
+
+_LIKE_GOLD = re.compile(
+    r"(anchor_.+|true_label|(gold(en)?|human|expert|label|ground_?truth|truth)"
+    r"(_?(label|score|rating|verdict|answer|preference|winner|judge?ment|grade)s?)?)"
+)
+_ABOUT_THE_PAIR = (
+    Wanted(ORDER, GOLD, usual=("order", "swapped", "presentation"), text=True, required=False),
+    *(
+        Wanted(key, GOLD, usual=(key, f"len_{key[-1]}", f"tokens_{key[-1]}"), required=False)
+        for key in LENGTHS
+    ),
+    *(
+        Wanted(key, GOLD, usual=(key, f"model_{key[-1]}"), text=True, required=False)
+        for key in AUTHORS
+    ),
+)
+
+
+def gold_request(reading: AgreementReading) -> Request:
+    if reading.gold is None:
+        if reading.verdicts_name:
+            raise InputError("--verdicts-name needs --gold. Name the column of right answers.")
+        return Request(prepare=_point_out_gold)
+    return Request(
+        columns=(Wanted(GOLD, "gold", column=reading.gold, text=True), *_ABOUT_THE_PAIR),
+        verdicts_like=GOLD,
+        prepare=partial(_score_against_gold, reading),
+    )
+
+
+def _point_out_gold(table: LongTable) -> LongTable:
+    columns = (*table.columns.unused, *table.columns.judges)
+    if not (found := sorted(name for name in columns if _LIKE_GOLD.fullmatch(simplified(name)))):
+        return table
+    looks = "column {} looks" if len(found) == 1 else "columns {} look"
+    warning = (
+        f"The {looks.format(listing(found))} like gold labels, but nothing was scored against "
+        "them: this ranks the scores as they stand. If those are judges’ raw verdicts, that shows "
+        f"who is most generous and not who is right. To audit the judges, pass --gold {found[0]!r}."
+    )
+    return replace(table, notes=[*table.notes, Notice(warning, Topic.WARNING)])
+
+
+def _score_against_gold(reading: AgreementReading, table: LongTable) -> LongTable:
+    """A score is 1 where the verdict is gold's own. Only a blank rating is left without one."""
+    column = table.columns.further[GOLD]
+    table = _without_blank_gold(table, column)
+    raw, gold = _texts(table)
+    has_pairs = any(key in table.further for key in (*LENGTHS, *AUTHORS))
+    vocabulary = forms.choose_vocabulary(table, gold, raw, has_pairs=has_pairs)
+    gold = vocabulary.translate(gold)
+    verdicts, notes = forms.place_verdicts(table, raw, gold, vocabulary, column)
+    table = replace(table, further=table.further | {VERDICT: verdicts, GOLD: gold})
+
+    if vocabulary.form == "sides":
+        table = by_position(table, _examples(table), reading.verdicts_name)
+        verdicts, gold = _texts(table)
+    else:
+        _refuse_two_golds(table, gold, column)
+        kept = {k: v for k, v in table.further.items() if k not in (ORDER, *LENGTHS, *AUTHORS)}
+        table = replace(table, further=kept)
+    said, true = Labels.joined([verdicts, gold]).codes.reshape(2, -1)
+    score = (said == true).astype(float)
+    # A judge that never answers was not run, and is screened out for its coverage.
+    answers = np.bincount(table.judge.codes, verdicts.where(bool))
+    score[answers[table.judge.codes] == 0] = np.nan
+    if vocabulary.form == "ratings":
+        ratings, right = forms.as_ratings(verdicts), forms.as_ratings(gold)
+        notes += _blank_failed_ratings(ratings, right)
+        score[np.isnan(ratings)] = np.nan
+        table = replace(table, further=table.further | {VERDICT: ratings, GOLD: right})
+    return replace(table, score=score, noun="judge", notes=[*table.notes, *notes])
+
+
+def _without_blank_gold(table: LongTable, column: str) -> LongTable:
+    blank = forms.blank_gold(_texts(table)[1])
+    if not blank.any():
+        return table
+    example = _examples(table)
+    lacking = np.bincount(example, blank) > 0
+    if lacking.all():
+        raise InputError(
+            f"{table.place(int(blank.argmax()))}: every example has a blank in {column!r}. Give "
+            "gold on each row of an example, or name another column with --gold."
+        )
+    note = f"Examples with a blank {column!r} were left out: {lacking.sum():,} of {len(lacking):,}."
+    return replace(table.take(~lacking[example]), notes=[*table.notes, Notice(note)])
+
+
+def _refuse_two_golds(table: LongTable, gold: Labels, column: str) -> None:
+    item = _examples(table)
+    if table.repeat:
+        item = pd.factorize(item * len(table.repeat.names) + table.repeat.codes)[0]
+    first = np.unique(item, return_index=True)[1][item]
+    if (differs := gold.codes != gold.codes[first]).any():
+        row = int(differs.argmax())
+        raise InputError(
+            f"{table.place(row)}: {column!r} is {gold[row]!r} for example {table.example[row]!r}, "
+            f"and {gold[int(first[row])]!r} at {table.place(int(first[row]))}. Judges are compared "
+            "on the same things, so give each thing that was judged an id of its own (--example, "
+            "--subset), and one gold."
+        )
+
+
+def _blank_failed_ratings(ratings: Floats, gold: Floats) -> list[Notice]:
+    """Harnesses write -1 for a rating that they could not parse."""
+    failed = ratings == -1
+    if not failed.any() or gold.min() < 0 or (ratings[~failed] < 0).any():
+        return []
+    ratings[failed] = np.nan
+    text = f"Ratings of -1 ({failed.sum():,} of {len(failed):,}) were read as missing."
+    return [Notice(text, Topic.WARNING)]
+
+
+def _examples(table: LongTable) -> Ints:
+    keys = table.subset.codes.astype(np.intp) * len(table.example.names) + table.example.codes
+    return np.asarray(pd.factorize(keys)[0])
+
+
+def _texts(table: LongTable) -> tuple[Labels, Labels]:
+    verdicts, gold = table.further[VERDICT], table.further[GOLD]
+    assert isinstance(verdicts, Labels) and isinstance(gold, Labels)
+    return verdicts, gold
