@@ -25,11 +25,10 @@ class Shares:
 
 
 def shares_among(hits: Floats, counted: Floats, design: Design) -> Shares:
-    total = counted @ design.weights
+    total = (counted * design.weights).sum(axis=1)
     some = total > 0
     safe = np.where(some, total, 1.0)
-    value = np.clip(hits @ design.weights / safe, 0, 1)
-    value = np.where((hits == counted).all(axis=1), 1.0, value)
+    value = (hits * design.weights).sum(axis=1) / safe
     influence = (hits - value[:, None] * counted) / safe[:, None]
     weights = counted * design.weights / safe[:, None]
     examples = 1 / np.where(some, (weights**2).sum(axis=1), 1.0)

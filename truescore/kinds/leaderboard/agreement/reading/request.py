@@ -12,11 +12,12 @@ from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.request import Request, Wanted
+from truescore.inputs.tables.no_score import codes_among
 from truescore.inputs.tables.sheet import Labels, simplified
 from truescore.kinds.leaderboard.agreement.columns import AUTHORS, GOLD, LENGTHS, ORDER, VERDICT
-from truescore.kinds.leaderboard.agreement.options import AgreementReading
-from truescore.kinds.leaderboard.agreement.reading import forms
+from truescore.kinds.leaderboard.agreement.reading import forms, spellings
 from truescore.kinds.leaderboard.agreement.reading.sides import by_position
+from truescore.kinds.leaderboard.options import LeaderboardReading
 
 _LIKE_GOLD = re.compile(
     r"(anchor_.+|true_label|(gold(en)?|human|expert|label|ground_?truth|truth)"
@@ -35,7 +36,7 @@ _ABOUT_THE_PAIR = (
 )
 
 
-def gold_request(reading: AgreementReading) -> Request:
+def gold_request(reading: LeaderboardReading) -> Request:
     if reading.gold is None:
         if reading.verdicts_name:
             raise InputError("--verdicts-name needs --gold. Name the column of right answers.")
@@ -43,6 +44,7 @@ def gold_request(reading: AgreementReading) -> Request:
     return Request(
         columns=(Wanted(GOLD, "gold", column=reading.gold, text=True), *_ABOUT_THE_PAIR),
         verdicts_like=GOLD,
+        meaning=spellings.meaning,
         prepare=partial(_score_against_gold, reading),
     )
 
@@ -60,11 +62,14 @@ def _point_out_gold(table: LongTable) -> LongTable:
     return replace(table, notes=[*table.notes, Notice(warning, Topic.WARNING)])
 
 
-def _score_against_gold(reading: AgreementReading, table: LongTable) -> LongTable:
+def _score_against_gold(reading: LeaderboardReading, table: LongTable) -> LongTable:
     """A score is 1 where the verdict is gold's own. Only a blank rating is left without one."""
     column = table.columns.further[GOLD]
-    table = _without_blank_gold(table, column)
+    table = _without_blank_gold(table if reading.include else _without_anchors(table), column)
     raw, gold = _texts(table)
+    failures = {spellings.meaning(code) for code in reading.no_score} - {"none"}
+    if failures:
+        raw = raw.renamed(["" if spellings.meaning(n) in failures else n for n in raw.names])
     has_pairs = any(key in table.further for key in (*LENGTHS, *AUTHORS))
     vocabulary = forms.choose_vocabulary(table, gold, raw, has_pairs=has_pairs)
     gold = vocabulary.translate(gold)
@@ -85,7 +90,7 @@ def _score_against_gold(reading: AgreementReading, table: LongTable) -> LongTabl
     score[answers[table.judge.codes] == 0] = np.nan
     if vocabulary.form == "ratings":
         ratings, right = forms.as_ratings(verdicts), forms.as_ratings(gold)
-        notes += _blank_failed_ratings(ratings, right)
+        notes += [] if reading.no_score else _blank_failed_ratings(ratings, right)
         score[np.isnan(ratings)] = np.nan
         table = replace(table, further=table.further | {VERDICT: ratings, GOLD: right})
     return replace(table, score=score, noun="judge", notes=[*table.notes, *notes])
@@ -121,14 +126,28 @@ def _refuse_two_golds(table: LongTable, gold: Labels, column: str) -> None:
         )
 
 
+def _without_anchors(table: LongTable) -> LongTable:
+    """Beside columns named judge_*, those named anchor_* are other golds."""
+    columns = table.columns.judges
+    anchors = [name for name in columns if name.startswith("anchor_")]
+    if not anchors or not any(name.startswith("judge_") for name in columns):
+        return table
+    note = Notice(f"Not read as judges: {listing(anchors)}. To audit those too, use --include.")
+    kept = table.take(~table.judge.where(anchors.__contains__))
+    return replace(kept, notes=[*table.notes, note])
+
+
 def _blank_failed_ratings(ratings: Floats, gold: Floats) -> list[Notice]:
-    """Harnesses write -1 for a rating that they could not parse."""
-    failed = ratings == -1
-    if not failed.any() or gold.min() < 0 or (ratings[~failed] < 0).any():
+    """Harnesses write a code such as -1 for a rating that they could not parse."""
+    if not (codes := [code for code in codes_among(ratings) if code not in gold]):
         return []
+    failed = np.isin(ratings, codes)
     ratings[failed] = np.nan
-    text = f"Ratings of -1 ({failed.sum():,} of {len(failed):,}) were read as missing."
-    return [Notice(text, Topic.WARNING)]
+    warning = (
+        f"Ratings of {' or '.join(map(str, codes))} lie far outside the scale, and were read as "
+        f"missing ({failed.sum():,} of {len(failed):,}). Pass --no-score none if they are real."
+    )
+    return [Notice(warning, Topic.WARNING)]
 
 
 def _examples(table: LongTable) -> Ints:
