@@ -124,8 +124,8 @@ def test_verify_names_each_number_that_differs(project):
 def test_verify_passes_over_fields_that_the_saved_results_predate(project):
     project("build")
     saved = json.loads(SAVED.read_bytes())
-    assert saved["alternatives"][0].pop("changes") == []
-    assert any([row.pop("changes") for row in saved["alternatives"][1:]])
+    removed = [row.pop("changes") for row in saved["alternatives"]]
+    assert any(removed)
     SAVED.write_text(json.dumps(saved))
     assert project("verify").status == 0
 

@@ -32,7 +32,9 @@ class Entry:
 def overview_files(
     documents: Sequence[Document], site: Site, credits: Credits, description: str
 ) -> dict[str, bytes]:
-    entries = [_entry(document, f"study-{at}") for at, document in enumerate(documents)]
+    """The page, and its link card if the site has an address."""
+    built_first = sorted(documents, key=lambda document: document.results is None)
+    entries = [_entry(document, f"study-{at}") for at, document in enumerate(built_first)]
     article = Article("overview.html.j2", {"entries": entries, "about": description})
     files = Document(article, Presentation(credits, site=site), None, None, "").files()
     return {OVERVIEW: files.pop("index.html"), **files}
