@@ -26,9 +26,7 @@ def test_skewed_settings_have_the_means_they_claim(setting):
         assert draws[0][1][0] - draws[0][1][1:] == pytest.approx(lead)
 
 
-@pytest.mark.parametrize(
-    "setting", [s for s in skew.SETTINGS if not s.verdicts], ids=lambda s: s.name
-)
+@pytest.mark.parametrize("setting", skew.SETTINGS, ids=lambda s: s.name)
 def test_skewed_settings_are_as_harsh_as_real_costs(setting):
     rng = np.random.default_rng(0)
     scores = np.hstack([setting.draw(rng, 0.0)[0] for _ in range(4000)])
@@ -48,12 +46,6 @@ def test_the_skew_guard_stops_false_findings_at_a_price():
     assert found["default"]["family_error"].holds
     assert not found["unguarded"]["family_error"].holds
     assert 0 < found["default"]["power"].value < found["unguarded"]["power"].value
-
-
-def test_only_the_worst_case_test_holds_on_failing_clusters():
-    found = rates("failing_clusters_by_test", 100)
-    assert not found["default"]["family_error"].holds
-    assert found["worst_case"]["family_error"].holds
 
 
 def test_verification_holds_and_finds_more_than_holm():

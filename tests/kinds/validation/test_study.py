@@ -28,7 +28,13 @@ def test_the_default_holds_where_judges_are_exchangeable(name):
 
 def test_the_study_can_fail():
     assert not run("clusters", 60)["textbook"]["family_error"].holds
-    assert not run("failing_clusters", 100)["default"]["family_error"].holds
+
+
+def test_only_the_worst_case_test_holds_on_failing_clusters_and_it_finds_little():
+    found = run("failing_clusters", 100)
+    assert not found["default"]["family_error"].holds
+    assert found["worst_case"]["family_error"].holds
+    assert found["worst_case"]["power"].value < 0.1 < found["default"]["power"].value
 
 
 @pytest.mark.parametrize("name", BY_NAME)

@@ -1,6 +1,6 @@
 """The ensemble audit's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -54,9 +54,8 @@ def _geometry(results: EnsembleResults, units: Units) -> Table:
     anchors = [*results.data.anchors, "", ""]
     if not anchors[1]:
         del rows["anchor_1_noise"], rows["anchor_2_noise"]
-    shows = [
-        {"effective_judges": _two, "bias": units.score}.get(key, units.variance) for key in rows
-    ]
+    special: dict[str, Callable[[Any], str]] = {"effective_judges": _two, "bias": units.score}
+    shows = [special.get(key, units.variance) for key in rows]
     unknown = "undefined" if anchors[0] else "not identifiable"
     estimates = list(rows.values())
     columns = [
@@ -89,9 +88,9 @@ def _best_of_k(rows: list[BestOfK], units: Units) -> Table:
     data = {key: own[key] for key in first} | own
     columns = [
         numbers("K", data["k"], whole),
-        numbers("Picked quality", data["picked_quality"], units.score),
         numbers("Mean", data["excess"], units.score, "Excess"),
         _interval_column(excess, units.score, "Excess"),
+        numbers("Picked quality", data["picked_quality"], units.score),
         numbers("Regret", data["regret"], units.score),
         numbers("Overstatement", data["overstatement"], units.score),
     ]

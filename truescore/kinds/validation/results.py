@@ -26,6 +26,7 @@ class Setting(Record):
     trials: int
     default: Performance
     textbook: Performance
+    worst_case: dict[str, Rate] = {}  # that test's error and power, where it was tried
 
 
 class Simulated(Record):

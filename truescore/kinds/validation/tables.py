@@ -1,36 +1,51 @@
 """The validation study's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from truescore.kinds.validation.names import Names, names_of
 from truescore.kinds.validation.results import Rate, Simulated, ValidationResults
 from truescore.render.labels import labels_in
-from truescore.render.numbers import ABSENT, fixed
+from truescore.render.numbers import ABSENT, fixed, whole
 from truescore.render.tables.model import Column, Table, text
 
-METHODS = ("default", "textbook")
+# By a setting's label, then by method, then by measure.
+Rates = Mapping[str, Mapping[str, Mapping[str, Rate]]]
 
 
 def validation_tables(results: ValidationResults) -> dict[str, Table]:
-    worlds = [labels_in("validation")["worlds"][case.name] for case in results.cases]
+    cases, names = results.cases, labels_in("validation")
+    worlds = [names["worlds"][case.name] for case in cases]
+    trials = [case.trials for case in cases]
     described = {
         "setting": [world[0] for world in worlds],
         "design": [world[1] for world in worlds],
-        "trials": [case.trials for case in results.cases],
     }
+    rates = {
+        label: {
+            "default": dict(c.default),
+            "textbook": dict(c.textbook),
+            "worst_case": c.worst_case,
+        }
+        for label, c in zip(described["setting"], cases, strict=True)
+    }
+
+    def of(*measures: str) -> Table:
+        return _rates(rates, measures, names["methods"], names["measures"], files_only="worst_case")
+
     return {
         "settings": Table(
-            {**described, "exchangeable": [case.exchangeable for case in results.cases]},
+            {**described, "trials": trials, "exchangeable": [case.exchangeable for case in cases]},
             [
-                text("Setting", map(str, described["setting"])),
-                text("Design", map(str, described["design"])),
-                Column("Trials", [f"{trials:,}" for trials in described["trials"]]),
+                text("Setting", described["setting"]),
+                text("Design", described["design"]),
+                Column("Trials", list(map(whole, trials))),
             ],
         ),
-        "errors": _rates(results, ("family_error",)),
-        "coverage": _rates(results, ("score_coverage", "gap_coverage", "real_gap_coverage")),
-        "power": _rates(results, ("power",)),
+        "errors": of("family_error"),
+        "coverage": of("score_coverage", "gap_coverage", "real_gap_coverage"),
+        "power": of("power"),
         **{name: _experiment(own, names_of(name)) for name, own in results.experiments.items()},
         "stress": _stress(results),
     }
@@ -43,48 +58,41 @@ def _rate(rate: Rate | None, digits: int = 1) -> str:
     return f"{miss}{fixed(100 * rate.value, digits)} ± {fixed(100 * rate.error, digits)}"
 
 
-def _rates(results: ValidationResults, measures: tuple[str, ...]) -> Table:
-    data: dict[str, list[Any]] = {
-        "setting": [labels_in("validation")["worlds"][c.name][0] for c in results.cases]
-    }
-    columns = [text("Setting", data["setting"])]
-    for measure in measures:
-        for method in METHODS:
-            rates = [getattr(getattr(case, method), measure) for case in results.cases]
-            data[f"{method}_{measure}"] = [rate.value for rate in rates]
-            data[f"{method}_{measure}_error"] = [rate.error for rate in rates]
-            group = f"{labels_in('validation')['measures'][measure]} (%)"
-            columns.append(_rate_column(method.capitalize(), rates, group))
-    return Table(data, columns)
-
-
 def _experiment(settings: list[Simulated], names: Names) -> Table:
-    """A row for each setting and method, and a column for each measure."""
-    rows = [(each, method, rates) for each in settings for method, rates in each.rates.items()]
-    data: dict[str, list[Any]] = {
-        "setting": [names.settings[each.name][0] for each, _, _ in rows],
-        "method": [method for _, method, _ in rows],
-        "trials": [each.trials for each, _, _ in rows],
-    }
-    columns = [text("Setting", data["setting"])]
-    if len(set(data["method"])) > 1:
-        columns.append(text("Method", (names.methods[method] for method in data["method"])))
-    for measure in dict.fromkeys(measure for _, _, rates in rows for measure in rates):
-        found = [rates.get(measure) for _, _, rates in rows]
-        data[measure] = [rate and rate.value for rate in found]
-        data[f"{measure}_error"] = [rate and rate.error for rate in found]
-        columns.append(_rate_column(f"{names.measures[measure]} (%)", found))
+    rates = {names.settings[each.name][0]: each.rates for each in settings}
+    measures = [measure for each in settings for own in each.rates.values() for measure in own]
+    return _rates(rates, list(dict.fromkeys(measures)), names.methods, names.measures)
+
+
+def _rates(
+    rates: Rates,
+    measures: Sequence[str],
+    method_labels: Mapping[str, str],
+    measure_labels: Mapping[str, str],
+    files_only: str = "",
+) -> Table:
+    """A row for each setting, and under each measure a column for each method that has it."""
+    data: dict[str, list[Any]] = {"setting": list(rates)}
+    columns = [text("Setting", rates)]
+    methods = dict.fromkeys(method for own in rates.values() for method in own)
+    for measure, method in product(measures, methods):
+        found = [own.get(method, {}).get(measure) for own in rates.values()]
+        if not any(found):
+            continue
+        data[f"{method}_{measure}"] = [rate and rate.value for rate in found]
+        data[f"{method}_{measure}_error"] = [rate and rate.error for rate in found]
+        if method != files_only:
+            title = f"{measure_labels[measure]} (%)"
+            columns.append(
+                Column(
+                    method_labels[method] if len(methods) > 1 else title,
+                    list(map(_rate, found)),
+                    order=data[f"{method}_{measure}"],
+                    marks=["miss" if rate and rate.holds is False else "" for rate in found],
+                    group=title if len(methods) > 1 else "",
+                )
+            )
     return Table(data, columns)
-
-
-def _rate_column(title: str, rates: Sequence[Rate | None], group: str = "") -> Column:
-    return Column(
-        title,
-        list(map(_rate, rates)),
-        order=[rate.value if rate else None for rate in rates],
-        marks=["miss" if rate and rate.holds is False else "" for rate in rates],
-        group=group,
-    )
 
 
 def _stress(results: ValidationResults) -> Table:

@@ -37,6 +37,11 @@ def marked(equal: Claims | list[Claims], unequal: Claims | list[Claims]) -> dict
     }
 
 
+def of_the_test(marks: dict[str, float]) -> dict[str, float]:
+    """For a method that has a test of its own, and no intervals."""
+    return {measure: marks[measure] for measure in ("family_error", "power")}
+
+
 def _mark(family: list[Claims]) -> tuple[float, float, float, float]:
     p = np.nan_to_num(np.concatenate([claims.p for claims in family]), nan=1.0)
     found = (holm(p) <= ALPHA).reshape(len(family), -1)

@@ -37,4 +37,5 @@ def _setting(world: World, found: Simulated) -> Setting:
         trials=found.trials,
         default=Performance(**found.rates["default"]),
         textbook=Performance(**found.rates["textbook"]),
+        worst_case=found.rates.get("worst_case", {}),
     )

@@ -1,17 +1,20 @@
 """Run the default and the textbook recipe on one simulated benchmark."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from truescore.core.arrays import Floats, Ints
-from truescore.kinds.validation.analysis.claims import Claims, marked
+from truescore.kinds.validation.analysis.claims import Claims, marked, of_the_test
 from truescore.kinds.validation.analysis.default import claims_of, compared
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import World
 from truescore.stats import textbook
 from truescore.stats.design import Design, make_design
+from truescore.stats.guard import plan_guard
 
 
 def scenario_of(world: World) -> Scenario:
@@ -33,18 +36,30 @@ def _trials(world: World, rng: np.random.Generator) -> Iterator[Outcome]:
     # Drawing resamples is slow, so the trials of one batch share them.
     resamples = [_resamples(design, world.repeats, rng) for _, design in parts]
 
-    def claims(lead: float) -> tuple[list[Claims], list[Claims]]:
+    def claims(lead: float) -> dict[str, list[Claims]]:
         scores, truth = world.draw(world, rng, lead)
-        ours, theirs = [], []
+        found: dict[str, list[Claims]] = defaultdict(list)
         for (rows, design), draws in zip(parts, resamples, strict=True):
-            true = design.means(truth[:, rows])
-            ours.append(_default(scores[:, rows].mean(axis=2), true, design, world.are_verdicts))
-            theirs.append(_textbook(scores[:, rows], true, ours[-1].scores, draws))
-        return ours, theirs
+            true, averaged = design.means(truth[:, rows]), scores[:, rows].mean(axis=2)
+            default = _default(averaged, true, design, world.are_verdicts)
+            found["default"].append(default)
+            found["textbook"].append(_textbook(scores[:, rows], true, default.scores, draws))
+            if world.tries_worst_case:
+                p = _worst_case_p(averaged, design, world.are_verdicts)
+                found["worst_case"].append(replace(default, p=p))
+        return found
 
     while True:
-        default, naive = map(marked, claims(0.0), claims(world.lead))
-        yield {"default": default, "textbook": naive}
+        equal, unequal = claims(0.0), claims(world.lead)
+        outcome = {method: marked(equal[method], unequal[method]) for method in equal}
+        if world.tries_worst_case:
+            outcome["worst_case"] = of_the_test(outcome["worst_case"])
+        yield outcome
+
+
+def _worst_case_p(scores: Floats, design: Design, verdicts: bool) -> Floats:
+    guard = plan_guard(scores, design, verdicts=verdicts)
+    return compared(scores, design, verdicts, guard).p("worst-case")
 
 
 def _resamples(design: Design, repeats: int, rng: np.random.Generator) -> Floats:

@@ -95,6 +95,7 @@ class World:
     ties: float = 0.0
     family_is_subsets: bool = False
     exchangeable: bool = True
+    tries_worst_case: bool = False  # beside the default, whose skew guard is off on verdicts
     effort: float = 1.0  # share of the study's trials
 
     @property
@@ -103,16 +104,6 @@ class World:
 
 
 _UNEQUAL = (150, 60, 30, 15, 10, 8, 6, 5, 4, 3, 2, 2, 2, 2, 1)
-
-FAILING_CLUSTERS = World(
-    "failing_clusters",
-    2,
-    groups(480),
-    0.14,
-    _outright_failures,
-    cluster=groups(*[40] * 12),
-    exchangeable=False,
-)
 
 WORLDS = (
     World("plain", 9, groups(500), 0.08),
@@ -136,5 +127,14 @@ WORLDS = (
     World("skewed", 5, groups(50), 1.4, _lognormal),
     World("many_judges", 100, groups(300), 0.14, effort=0.5),
     World("skewed_against_steady", 2, groups(50), 0.8, _steady_and_lognormal, exchangeable=False),
-    FAILING_CLUSTERS,
+    World(
+        "failing_clusters",
+        2,
+        groups(480),
+        0.14,
+        _outright_failures,
+        cluster=groups(*[40] * 12),
+        exchangeable=False,
+        tries_worst_case=True,
+    ),
 )

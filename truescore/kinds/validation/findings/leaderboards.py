@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from truescore.kinds.validation.findings.tally import Described, Tally, described, rates_of, tally
-from truescore.kinds.validation.results import ValidationResults
+from truescore.kinds.validation.results import Setting, ValidationResults
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,14 @@ class FairPower:
     settings: int
     default: float
     textbook: float
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """A setting in which the worst-case test was tried beside the default."""
+
+    setting: Described
+    rates: Setting
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Leaderboards:
     real_gaps: Tally
     textbook_scores: Tally
     fair_power: FairPower | None
+    worst_cases: list[WorstCase]
     skew_guard: bool  # results from before the guard describe a default without it
 
 
@@ -46,6 +55,7 @@ def leaderboards(results: ValidationResults) -> Leaderboards:
         real_gaps=tally(rates_of(cases, "default", "real_gap_coverage")),
         textbook_scores=tally(rates_of(cases, "textbook", "score_coverage")),
         fair_power=_fair_power(results),
+        worst_cases=[WorstCase(described(case), case) for case in cases if case.worst_case],
         skew_guard="skew" in results.experiments,
     )
 

@@ -44,7 +44,7 @@ def _draw(race: Race, truth: Floats, rng: np.random.Generator) -> Floats:
         return probit_verdicts(means, race.cluster, 1, rng)[:, :, 0]
     # Normal scores, with a covariance of their own in each trial.
     loadings = rng.normal(size=(len(truth), len(truth))) / np.sqrt(len(truth))
-    return means + loadings @ rng.normal(size=means.shape)
+    return np.asarray(means + loadings @ rng.normal(size=means.shape))
 
 
 def _verified(

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from truescore.core.arrays import Floats, Ints
-from truescore.kinds.validation.analysis.claims import Claims, marked
+from truescore.core.arrays import Floats
+from truescore.kinds.validation.analysis.claims import Claims, marked, of_the_test
 from truescore.kinds.validation.analysis.default import claims_of, compared
 from truescore.kinds.validation.analysis.scenario import Outcome, Scenario
-from truescore.kinds.validation.analysis.worlds import FAILING_CLUSTERS
+from truescore.kinds.validation.analysis.worlds import groups
 from truescore.stats.design import Design, make_design
 from truescore.stats.guard import plan_guard
 
@@ -46,11 +46,6 @@ def _runaways(rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
     return np.array([rng.gamma(100, means[0] / 100, _EXAMPLES), runaway]), means
 
 
-def _failing_clusters(rng: np.random.Generator, lead: float) -> tuple[Floats, Floats]:
-    scores, truth = FAILING_CLUSTERS.draw(FAILING_CLUSTERS, rng, lead)
-    return scores[:, :, 0], truth[:, 0]
-
-
 def _means(systems: int, mean: float, lead: float) -> Floats:
     return np.array([mean + lead, *[mean] * (systems - 1)])
 
@@ -61,8 +56,6 @@ class Skewed:
     draw: Draw
     lead: float
     score_range: tuple[float, float] | None = None
-    cluster: Ints | None = None
-    verdicts: bool = False
 
 
 SETTINGS = (
@@ -71,39 +64,25 @@ SETTINGS = (
     Skewed("rare_wins", _rare_wins, 0.25),
     Skewed("runaways", _runaways, 3.0),
     Skewed("runaways_in_range", _runaways, 3.0, score_range=(0.0, _CAP)),
-    Skewed(
-        "failing_clusters_by_test",
-        _failing_clusters,
-        FAILING_CLUSTERS.lead,
-        cluster=FAILING_CLUSTERS.cluster,
-        verdicts=True,
-    ),
 )
 
 
-def _claims(setting: Skewed, design: Design, scores: Floats, truth: Floats) -> dict[str, Claims]:
-    guard = plan_guard(scores, design, verdicts=setting.verdicts, score_range=setting.score_range)
-    pairs = compared(scores, design, setting.verdicts, guard)
-    default = claims_of(scores, truth, design, setting.verdicts, pairs)
-    return {
-        "default": default,
-        "unguarded": replace(default, p=np.maximum(pairs.p("bootstrap"), pairs.p("sign-flip"))),
-        "worst_case": replace(default, p=pairs.p("worst-case")),
-    }
+def _claims(setting: Skewed, design: Design, scores: Floats, truth: Floats) -> list[Claims]:
+    """With the guard, and without it."""
+    guard = plan_guard(scores, design, verdicts=False, score_range=setting.score_range)
+    pairs = compared(scores, design, False, guard)
+    default = claims_of(scores, truth, design, False, pairs)
+    return [default, replace(default, p=np.maximum(pairs.p("bootstrap"), pairs.p("sign-flip")))]
 
 
 def _trials(setting: Skewed, rng: np.random.Generator) -> Iterator[Outcome]:
-    examples = _EXAMPLES if setting.cluster is None else len(setting.cluster)
-    design = make_design(np.zeros(examples, dtype=np.intp), cluster=setting.cluster)
+    design = make_design(groups(_EXAMPLES))
     while True:
         equal, unequal = (
             _claims(setting, design, *setting.draw(rng, lead)) for lead in (0.0, setting.lead)
         )
-        outcome = {method: marked(equal[method], unequal[method]) for method in equal}
-        # The intervals are the default's, so the other tests have no coverage of their own.
-        for test in ("unguarded", "worst_case"):
-            outcome[test] = {key: outcome[test][key] for key in ("family_error", "power")}
-        yield outcome
+        default, unguarded = map(marked, equal, unequal)
+        yield {"default": default, "unguarded": of_the_test(unguarded)}
 
 
 SCENARIOS = tuple(Scenario(setting.name, partial(_trials, setting)) for setting in SETTINGS)
