@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
-from truescore.core.names import matching
+from truescore.kinds.leaderboard.published_tables import TableCompared, compare_table, find_judge
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.render.numbers import fixed, span, whole
 from truescore.render.published_figures import Published
@@ -15,27 +15,65 @@ _four = partial(fixed, digits=4)
 
 
 @dataclass(frozen=True)
+class ScoresCompared:
+    case: Literal["not_built", "none_matched", "all_matched", "some_matched"]
+    published: int
+    matched: int  # published judges that were recomputed
+    has_intervals: bool
+    largest_difference: float | None  # None if none shows at four decimals
+    pairs: int
+    agreeing_pairs: int
+    undecided: list[str]  # pairs of the source's ranks
+
+
+@dataclass(frozen=True)
+class SubsetsCompared:
+    published: int
+    recomputed: bool
+    confirmed: int
+    extra: int
+
+    @property
+    def several_confirmed(self) -> bool:
+        return self.confirmed > 1
+
+
+@dataclass(frozen=True)
 class Replication:
     tables: dict[str, Table]
-    matched: int = 0  # published judges that were recomputed
-    largest_difference: float | None = None
-    pairs: int = 0
-    agreeing_pairs: int = 0
-    confirmed_subsets: int | None = None
-    extra_subsets: int = 0
+    scores: ScoresCompared | None
+    subsets: SubsetsCompared | None
+    further: list[TableCompared]
+    has_remarks: bool  # on the source's undecided pairs or its exclusions
 
 
 def compare_published(published: Published, results: LeaderboardResults | None) -> Replication:
-    board = results.leaderboard if results else []
-    places = [_find(row.judge, [own.judge for own in board]) for row in published.scores]
-    scores, differences = _scores(published, results, places)
-    tables = {"published": scores}
-    decided: list[bool | None] = []
-    own = None
+    judges = [row.judge for row in results.leaderboard] if results else []
+    places = [find_judge(row.judge, judges) for row in published.scores]
+    tables: dict[str, Table] = {}
+    scores = subsets = None
+    if published.scores:
+        tables["published"], differences = _scores(published, results, places)
+        scores = _compare_scores(published, results, places, differences)
     if published.subsets:
         own = _breakdown(results, places)
         tables["published_subsets"], decided = _subsets(published, results, places, own)
+        confirmed = decided.count(True)
+        extra = sum(own) - confirmed if own else 0
+        subsets = SubsetsCompared(len(published.subsets), bool(own), confirmed, extra)
+    further = [compare_table(at, table, results) for at, table in enumerate(published.tables, 1)]
+    tables |= {each.key: each.table for each in further}
+    return Replication(
+        tables, scores, subsets, further, bool(published.undecided or published.excluded)
+    )
 
+
+def _compare_scores(
+    published: Published,
+    results: LeaderboardResults | None,
+    places: list[int | None],
+    differences: list[float],
+) -> ScoresCompared:
     agreements = []
     if results and published.undecided is not None:
         undecided = {frozenset(pair) for pair in published.undecided}
@@ -44,21 +82,27 @@ def compare_published(published: Published, results: LeaderboardResults | None) 
             for (i, a), (j, b) in combinations(enumerate(places, 1), 2)
             if a is not None and b is not None
         ]
-    confirmed = decided.count(True)
-    return Replication(
-        tables,
-        matched=len(differences),
-        largest_difference=max(map(abs, differences), default=None),
+    largest, matched = max(map(abs, differences), default=0.0), len(differences)
+    return ScoresCompared(
+        case="not_built"
+        if not results
+        else "none_matched"
+        if not matched
+        else "all_matched"
+        if matched == len(places) > 1
+        else "some_matched",
+        published=len(places),
+        matched=matched,
+        has_intervals=_has_intervals(published),
+        largest_difference=largest if largest >= 0.00005 else None,
         pairs=len(agreements),
         agreeing_pairs=sum(agreements),
-        confirmed_subsets=confirmed if own else None,
-        extra_subsets=sum(own) - confirmed if own else 0,
+        undecided=[f"{a}–{b}" for a, b in published.undecided or ()],
     )
 
 
-def _find(name: str, judges: list[str]) -> int | None:
-    matches = matching(name, judges)
-    return judges.index(matches[0]) if len(matches) == 1 else None
+def _has_intervals(published: Published) -> bool:
+    return any(row.low is not None for row in published.scores)
 
 
 def _interval(low: list[Any], high: list[Any], group: str) -> Column:
@@ -74,8 +118,9 @@ def _scores(
     columns = [
         text("Name", data["judge"]),
         numbers("Score", theirs["score"], _four, "Published"),
-        _interval(theirs["low"], theirs["high"], "Published"),
     ]
+    if _has_intervals(published):
+        columns.append(_interval(theirs["low"], theirs["high"], "Published"))
     if results:
         for key in theirs:
             data[key] = [
@@ -112,7 +157,7 @@ def _subsets(
     columns = [text("Subset", data["subset"]), numbers("n", data["n"], whole)]
     for side, key in enumerate(("published_a", "published_b")):
         data[key] = [row.scores[side] for row in published.subsets]
-        columns.append(numbers(f"Rank {side + 1}", data[key], fixed, "Published"))
+        columns.append(numbers(published.scores[side].judge, data[key], fixed, "Published"))
     if not results:
         return Table(data, columns), []
 
@@ -123,8 +168,7 @@ def _subsets(
             None if judge is None or at is None else results.subsets.scores[judge][at]
             for at in rows
         ]
-        columns.append(numbers(f"Rank {side + 1}", data[key], fixed, "Recomputed"))
+        columns.append(numbers(published.scores[side].judge, data[key], fixed, "Recomputed"))
     data["distinguishable"] = [None if own is None or at is None else own[at] for at in rows]
-    return Table(data, [*columns, verdicts("Differ here", data["distinguishable"])]), data[
-        "distinguishable"
-    ]
+    decided = data["distinguishable"]
+    return Table(data, [*columns, verdicts("Differ here", decided)]), decided

@@ -43,6 +43,7 @@ def gold_request(reading: LeaderboardReading) -> Request:
         return Request(prepare=_point_out_gold)
     return Request(
         columns=(Wanted(GOLD, "gold", column=reading.gold, text=True), *_ABOUT_THE_PAIR),
+        by_repeat=True,
         verdicts_like=GOLD,
         meaning=spellings.meaning,
         prepare=partial(_score_against_gold, reading),
