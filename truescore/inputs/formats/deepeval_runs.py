@@ -1,0 +1,147 @@
+"""DeepEval's saved test runs: those of its results folder, and `.latest_test_run.json`."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from truescore.core.errors import listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs import files
+from truescore.inputs.formats.protocol import File, Format
+from truescore.inputs.formats.runs import Failure, Run, Scores, fingerprint
+from truescore.inputs.formats.runs.publishable import is_plain
+from truescore.inputs.formats.telling_apart import kept_apart, numbered
+from truescore.inputs.options import Reading
+
+_SUCCESS = "success"  # whether a test case met the threshold of every metric
+_CASE_LISTS = ("testCases", "conversationalTestCases")
+_GRADER_FAILED = "a DeepEval metric ended in an error of its grader"
+
+
+def recognises(file: File) -> bool:
+    run = _test_run(file)
+    return "runDuration" in run and any(isinstance(run.get(key), list) for key in _CASE_LISTS)
+
+
+def _test_run(file: File) -> dict[str, Any]:
+    inner = file.fields.get("testRunData")
+    return inner if isinstance(inner, dict) else file.fields
+
+
+def read(claimed: Iterable[File], options: Reading) -> list[Run]:
+    runs, falling = [], set()
+    gradings: dict[str, set[str]] = defaultdict(set)
+    for file in claimed:
+        with files.expecting(file.path, "DeepEval test run"):
+            cases = [case for key in _CASE_LISTS for case in _test_run(file).get(key) or []]
+            runs.append(_run(file, cases))
+            results = [result for case in cases for result in case.get("metricsData") or []]
+            falling |= {result["name"] for result in results if _lower_is_better(result)}
+            for name in {result["name"] for result in results}:
+                gradings[name].add(_grading([r for r in results if r["name"] == name]))
+
+    sole = next(iter(gradings)) if len(gradings) == 1 and not falling else None
+    chosen = options.score or sole or _SUCCESS
+    used = sorted(gradings) if chosen == _SUCCESS else [chosen]
+    notes = [
+        Notice(
+            f"The runs differ in the grader or the threshold of {name}, so their scores may not "
+            "be comparable.",
+            Topic.WARNING,
+        )
+        for name in used
+        if len(gradings.get(name, ())) > 1
+    ]
+    if chosen in falling:
+        text = f"DeepEval passes low scores of {chosen}, so ranking it needs --lower-is-better."
+        notes.append(Notice(text, Topic.WARNING))
+    if not options.score and not sole:
+        text = (
+            f"The score is whether a test case passed all its metrics ({listing(used)}). "
+            "--score takes one of them instead."
+        )
+        notes.append(Notice(text, Topic.GUESS))
+    return kept_apart(
+        replace(run, default_metric=chosen if chosen in run.metrics else None, notes=notes)
+        for run in runs
+    )
+
+
+def _run(file: File, cases: list[Any]) -> Run:
+    document = _test_run(file)
+    cases = sorted(cases, key=lambda case: case.get("order") or 0)
+    examples, clusters = numbered([_question(case) for case in cases])
+    metrics: dict[str, Scores] = defaultdict(list)
+    failures = []
+    for example, case in zip(examples, cases, strict=True):
+        for result in case.get("metricsData") or []:
+            metrics[result["name"]].append((example, "", _number(result.get("score"))))
+            if result.get("error") or result.get("score") is None:
+                failures.append(Failure(example, "", _GRADER_FAILED, result["name"]))
+        if any(failure.example == example for failure in failures[-1:]):
+            failures.append(Failure(example, "", _GRADER_FAILED, _SUCCESS))
+        if case.get("success") is not None:
+            metrics[_SUCCESS].append((example, "", float(case["success"])))
+
+    settings = dict(document.get("hyperparameters") or {})
+    model = next((settings.pop(key) for key in list(settings) if key.lower() == "model"), None)
+    identifier = str(document.get("identifier") or "")
+    name = identifier if is_plain(identifier) else model
+    return Run(
+        harness="DeepEval",
+        path=file.path,
+        system=str(name or file.name),
+        metrics=dict(metrics),
+        failures=failures,
+        reported=_reported(document, cases),
+        system_options=settings | ({"model": model} if model and name != model else {}),
+        clusters=dict.fromkeys(metrics, clusters) if clusters else {},
+        measures={
+            measure: [(e, "", _number(c.get(key))) for e, c in zip(examples, cases, strict=True)]
+            for measure, key in (("cost", "tokenCost"), ("latency", "completionTime"))
+            if any(case.get(key) is not None for case in cases)
+        },
+        system_from="a test run",
+        example_from="a test case's input",
+        noun="system",
+    )
+
+
+def _question(case: Any) -> str:
+    """A test case's name is only its position, so cases are matched by what they ask."""
+    said = [turn["content"] for turn in case.get("turns") or [] if turn.get("role") == "user"]
+    asked = case.get("input") or case.get("scenario") or said
+    expected = case.get("expectedOutput") or case.get("expectedOutcome")
+    return fingerprint(asked, expected, case.get("context") or None)
+
+
+def _number(value: Any) -> float:
+    return math.nan if value is None else float(value)
+
+
+def _lower_is_better(result: Any) -> bool:
+    """As for bias or toxicity: the test passed under its threshold, or failed over it."""
+    score, threshold, passed = (result.get(key) for key in ("score", "threshold", "success"))
+    if result.get("error") or None in (score, threshold, passed):
+        return False
+    return bool(score < threshold if passed else score > threshold)
+
+
+def _grading(results: list[Any]) -> str:
+    return fingerprint(
+        sorted({f"{r.get('evaluationModel')} {r.get('threshold')}" for r in results})
+    )
+
+
+def _reported(document: Any, cases: list[Any]) -> dict[str, float]:
+    # With traces, DeepEval's lists also hold the scores of spans, which are not test cases.
+    listed = [] if any(case.get("trace") for case in cases) else document.get("metricsScores") or []
+    means = {each["metric"]: fmean(each["scores"]) for each in listed if each["scores"]}
+    passed, failed = document.get("testPassed") or 0, document.get("testFailed") or 0
+    return means | ({_SUCCESS: passed / (passed + failed)} if passed + failed else {})
+
+
+FORMAT = Format("DeepEval test runs", recognises, read)
