@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from markupsafe import Markup, escape
 
@@ -15,6 +16,13 @@ from truescore.render.grammar import named
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, count, whole
 from truescore.render.presentation import Credits
+
+
+@dataclass(frozen=True)
+class Promise:
+    """Of which runs `worse` is said no more often than the error rate."""
+
+    case: Literal["equal-means", "same-system", "none"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Terms:
     plotted_subsets: str | None  # likewise
     limits_are_guessed: bool
     interval_disagrees: bool  # with the test, about zero
-    holds_error_rate: bool  # the test is one whose error rate has been checked
+    promise: Promise
 
 
 def make_article(results: ComparisonResults, credits: Credits) -> Article:
@@ -95,8 +103,19 @@ def _terms(results: ComparisonResults, scale: Scale) -> Terms:
         interval_disagrees=(
             low is not None and high is not None and (low <= 0 <= high) == (results.p <= gate.alpha)
         ),
-        holds_error_rate=gate.test != "bootstrap",
+        promise=_promise(results),
     )
+
+
+def _promise(results: ComparisonResults) -> Promise:
+    """At equal means, steady small losses can be offset by large gains too rare to be seen."""
+    gate, data = results.settings, results.data
+    if gate.test == "bootstrap":
+        return Promise("none")
+    pooled = gate.weighting == "pooled" or not results.subsets
+    one_size = data.are_verdicts and data.most_repeats == 1 and pooled and not data.clustered
+    guarded = gate.test == "worst-case" and results.loss.limits != "guessed"
+    return Promise("equal-means" if one_size or guarded else "same-system")
 
 
 def _quotable_values(results: ComparisonResults, scale: Scale) -> dict[str, str]:

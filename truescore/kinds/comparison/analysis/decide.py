@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from truescore.core.arrays import Floats
 from truescore.kinds.comparison.analysis import margin
 from truescore.kinds.comparison.analysis.tester import Gap, Tester
 from truescore.kinds.comparison.options import Gate
@@ -23,9 +22,9 @@ class Decided:
     plan: Plan | None = None
 
 
-def decide(scores: Floats, tester: Tester, failure: float | None) -> Decided:
-    """From (2, n) scores. `failure` is the worst score there is, if one is known."""
-    gate, design = tester.gate, tester.design
+def decide(tester: Tester, failure: float | None) -> Decided:
+    """`failure` is the worst score there is, if one is known."""
+    gate, scores, design = tester.gate, tester.scores, tester.design
     found = tester.test(scores, design)
     gain, distinguishable = gate.direction * found.gap, found.p <= gate.alpha
 
@@ -59,12 +58,12 @@ def _worst_loss(tester: Tester, failure: float | None) -> float:
     """The most that the candidate could lose on one example."""
     guard = tester.guard
     least, most = guard.limits(np.array([CANDIDATE]), np.array([BASELINE]))
-    if tester.gate.lower_is_better:
-        return float(most[0])
-    # A candidate that always scored 7 to 9 can still fail outright.
-    return float(
-        max(-least[0], -math.inf if failure is None else guard.highest[BASELINE] - failure)
-    )
+    worst = float(most[0] if tester.gate.lower_is_better else -least[0])
+    if failure is not None and not tester.gate.lower_is_better:
+        # A candidate that always scored 7 to 9 can still fail outright.
+        return max(worst, float(guard.highest[BASELINE]) - failure)
+    # With a long tail, the next record is well past the largest value seen.
+    return worst + abs(worst) if guard.source == "guessed" else worst
 
 
 def _planning(found: Gap, tester: Tester, worst: float) -> tuple[float | None, Plan | None]:

@@ -33,7 +33,7 @@ def compare_runs(runs: Runs, gate: Gate) -> ComparisonResults:
     data = _describe(runs, paired, tester)
     _check_options(runs, gate, data)
 
-    decided = decide(scores, tester, paired.failure)
+    decided = decide(tester, paired.failure)
     if "no-failure-value" in missing.shortfalls and decided.decision != "worse":
         # The examples that the candidate lacks may be its worst, and nothing can stand for them.
         decided = replace(decided, decision="undecided", detectable_gap=None, plan=None)

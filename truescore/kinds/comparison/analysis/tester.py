@@ -1,6 +1,7 @@
 """The leaderboard's paired test, set up once for two runs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from truescore.core.arrays import Floats
 from truescore.inputs.screening import Screened
@@ -26,10 +27,20 @@ class Gap:
 @dataclass(frozen=True)
 class Tester:
     gate: Gate
+    scores: Floats  # (2, n)
     design: Design
-    copies: int
-    guard: Guard
     are_verdicts: bool
+    copies: int = 1
+
+    @cached_property
+    def guard(self) -> Guard:
+        return plan_guard(
+            self.scores,
+            self.design,
+            verdicts=self.are_verdicts,
+            test=self.gate.test,
+            score_range=self.gate.range,
+        )
 
     def test(self, scores: Floats, design: Design) -> Gap:
         """Of the two runs' (2, n) scores, on all the examples or on some."""
@@ -56,7 +67,4 @@ def make_tester(screened: Screened, gate: Gate, *, are_verdicts: bool) -> Tester
         cluster=screened.clusters,
         copies=copies,
     )
-    guard = plan_guard(
-        screened.scores, design, verdicts=are_verdicts, test=gate.test, score_range=gate.range
-    )
-    return Tester(gate, design, copies, guard, are_verdicts)
+    return Tester(gate, screened.scores, design, are_verdicts, copies)

@@ -1,0 +1,169 @@
+"""Time `truescore compare`, and measure its error rates on simulated runs with a known truth."""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Floats
+from truescore.kinds.comparison.analysis.decide import decide
+from truescore.kinds.comparison.analysis.tester import Tester
+from truescore.kinds.comparison.options import Gate
+from truescore.kinds.leaderboard.options import Test
+from truescore.stats.design import make_design
+
+TARGET_SECONDS = 1.5
+# From a random generator, a size and a true loss, the baseline's and the candidate's scores.
+Draw = Callable[[np.random.Generator, int, float], Floats]
+
+
+def verdicts(churn: float, passing: float = 0.8) -> Draw:
+    """A share `churn` of the examples flips each way, and the loss comes on top."""
+
+    def draw(rng: np.random.Generator, n: int, loss: float) -> Floats:
+        u = rng.random(n)
+        gained, lost = u < churn, (u >= churn) & (u < 2 * churn + loss)
+        both = ~gained & ~lost & (rng.random(n) < passing)
+        return np.array([both | lost, both | gained], dtype=float)
+
+    return draw
+
+
+def whole_clusters(size: int) -> Draw:
+    """The loss is that of clusters which fail outright. Single examples flip both ways too."""
+
+    def draw(rng: np.random.Generator, n: int, loss: float) -> Floats:
+        scores = (rng.random((2, n)) < 0.97).astype(float)
+        scores[1] *= np.repeat(rng.random(n // size) >= loss / 0.97, size)
+        return scores
+
+    return draw
+
+
+def small_subset(size: int) -> Draw:
+    """Under macro weights over two subsets, all of the loss is in the first `size` examples."""
+
+    def draw(rng: np.random.Generator, n: int, loss: float) -> Floats:
+        return np.hstack([verdicts(0)(rng, size, 2 * loss), verdicts(0.01)(rng, n - size, 0)])
+
+    return draw
+
+
+def rare_collapse(rng: np.random.Generator, n: int, loss: float) -> Floats:
+    """Graded scores near 0.9, of which the candidate's are now and then zero."""
+    scores = rng.beta(90, 10, (2, n))
+    scores[1] *= rng.random(n) >= loss / 0.9
+    return scores
+
+
+def collapse_offset(rng: np.random.Generator, n: int, loss: float) -> Floats:
+    """The baseline collapses on 3% of examples, and the candidate is steadily a little lower."""
+    scores = rng.beta(90, 10, (2, n))
+    scores[0] *= rng.random(n) >= 0.03
+    scores[1] *= 0.97 - loss / 0.9
+    return scores
+
+
+def costs(baseline_spread: float, candidate_spread: float) -> Draw:
+    """Lognormal, with a mean of 10 for the baseline."""
+
+    def draw(rng: np.random.Generator, n: int, loss: float) -> Floats:
+        spread = np.c_[[baseline_spread, candidate_spread]]
+        return np.c_[[10, 10 + loss]] * rng.lognormal(-(spread**2) / 2, spread, (2, n))
+
+    return draw
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    draw: Draw
+    n: int
+    margin: float
+    are_verdicts: bool = True
+    lower_is_better: bool = False
+    cluster_size: int = 1
+    first_subset: int = 0  # its size, under macro weights
+
+    def rate(self, decision: str, loss: float, trials: int, test: Test = "guarded") -> float:
+        """How often the gate gives `decision` at this true loss."""
+        rng = np.random.default_rng(0)
+        margin = self.margin if decision == "within-margin" else None
+        gate = Gate(margin=margin, test=test, lower_is_better=self.lower_is_better)
+        places = np.arange(self.n)
+        design = make_design(
+            (places < self.first_subset).astype(np.intp),
+            subset_weights=np.ones(2) if self.first_subset else None,
+            cluster=places // self.cluster_size,
+        )
+        failure = None if self.lower_is_better else 0.0
+        drawn = (self.draw(rng, self.n, loss) for _ in range(trials))
+        testers = (Tester(gate, scores, design, self.are_verdicts) for scores in drawn)
+        return sum(decide(tester, failure).decision == decision for tester in testers) / trials
+
+
+WORLDS = (
+    World("20 verdicts", verdicts(0.15), 20, 0.2),
+    World("50 verdicts", verdicts(0.1), 50, 0.1),
+    World("140 verdicts at the ceiling", verdicts(0, 1), 140, 0.02),
+    World("300 verdicts near the ceiling", verdicts(0.005, 0.99), 300, 0.02),
+    World("2,000 verdicts", verdicts(0.05), 2000, 0.02),
+    World("12 clusters that fail whole", whole_clusters(20), 240, 0.1, cluster_size=20),
+    World("100 clusters that fail whole", whole_clusters(5), 500, 0.05, cluster_size=5),
+    World("Macro, the loss in 20 of 520", small_subset(20), 520, 0.05, first_subset=20),
+    World("100 graded scores, rare zeros", rare_collapse, 100, 0.02, are_verdicts=False),
+    World("30 graded scores, rare zeros in the baseline", collapse_offset, 30, 0.1, False),
+    World("50 skewed costs", costs(1, 1), 50, 5, are_verdicts=False, lower_is_better=True),
+    World("50 costs, the candidate's skewed", costs(0.2, 1.2), 50, 5, False, True),
+    World("50 costs, the baseline's skewed", costs(1.2, 0.2), 50, 5, False, True),
+)
+
+
+def error_rates(trials: int) -> None:
+    """`within-margin` at a true loss of exactly the margin, and `worse` at equal means."""
+    print("| Runs | Margin | `within-margin` | `worse` | `worse` under `--test worst-case` |")
+    print("|---|---:|---:|---:|---:|")
+    for world in WORLDS:
+        rates = (
+            world.rate("within-margin", world.margin, trials),
+            world.rate("worse", 0, trials),
+            world.rate("worse", 0, trials, "worst-case"),
+        )
+        cells = [world.name, f"{world.margin:g}", *(f"{rate:.1%}" for rate in rates)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def speed(examples: int = 2985, subsets: int = 23) -> bool:
+    """The whole command without -o, in CPU seconds, as the fastest of three."""
+    table = pd.DataFrame({"example": range(examples), "subset": np.arange(examples) % subsets})
+    seconds = []
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("baseline.csv", "candidate.csv")]
+        drawn = verdicts(0.03)(np.random.default_rng(0), examples, 0)
+        for path, scores in zip(paths, drawn, strict=True):
+            table.assign(score=scores).to_csv(path, index=False)
+        line = [sys.executable, "-m", "truescore", "compare", *map(str, paths), "--margin", "0.02"]
+        for _ in range(3):
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            subprocess.run(line, check=True, capture_output=True)
+            seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+    print("| Work | CPU time | Target |\n|---|---:|---:|")
+    print(f"| `compare`, two runs of {examples:,} | {min(seconds):.2f} s | {TARGET_SECONDS} s |\n")
+    return min(seconds) <= TARGET_SECONDS
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=0, help="Also simulate, this many times.")
+    trials = parser.parse_args().trials
+    met = speed()
+    if trials:
+        error_rates(trials)
+    sys.exit(not met)

@@ -1,0 +1,210 @@
+"""The gate's decisions, through the command where the exit status matters."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import ROOT, split
+
+import truescore
+from truescore.compare import runs
+
+COLUMNS = "baseline,candidate,gap,se,low,high,p,margin,decision,gained,lost,n"
+
+
+def run(scores, **columns):
+    ids = [f"e{i:04d}" for i in range(len(scores))]
+    return pd.DataFrame({"model": "m", "example": ids, "score": scores} | columns)
+
+
+@pytest.fixture
+def gate(cli, tmp_path):
+    def compare(baseline, candidate, *flags):
+        for name, frame in (("baseline", baseline), ("candidate", candidate)):
+            frame.to_csv(tmp_path / f"{name}.csv", index=False)
+        return cli("compare", tmp_path / "baseline.csv", tmp_path / "candidate.csv", *flags)
+
+    return compare
+
+
+@pytest.mark.parametrize(
+    ("lost", "gained", "n", "flags", "decision", "status"),
+    [
+        (12, 0, 200, "", "worse", 1),
+        (20, 20, 2000, "--margin 0.02", "within-margin", 0),
+        (3, 2, 50, "--margin 0.02 --fail-on unproven", "undecided", 1),
+        (3, 2, 50, "--margin 0.02", "undecided", 0),
+        (12, 0, 200, "--fail-on never", "worse", 0),
+        (0, 12, 200, "--margin 0.02 --fail-on unproven", "better", 0),
+        (12, 0, 2000, "--margin 0.02", "within-margin", 0),  # though distinguishably worse
+        (0, 12, 200, "--lower-is-better", "worse", 1),
+        (0, 0, 100, "", "undecided", 0),
+    ],
+)
+def test_decision_and_exit_status(gate, lost, gained, n, flags, decision, status):
+    done = gate(*map(run, split(lost, gained, n)), *flags.split())
+    assert (done.out.split(":")[0], done.status) == (decision, status)
+
+
+def test_the_files_of_a_regression(gate, tmp_path):
+    gate(*map(run, split(12, 0, 200)), "-o", tmp_path / "out")
+    assert (tmp_path / "out/tables/decision.csv").read_text().splitlines()[0] == COLUMNS
+    row = pd.read_csv(tmp_path / "out/tables/decision.csv").iloc[0]
+    assert (row.baseline, row.candidate, row.lost, row.gained, row.n) == ("m", "m", 12, 0, 200)
+    assert (row.gap, row.p) == pytest.approx((-0.06, stats.binomtest(0, 12).pvalue))
+    flips = pd.read_csv(tmp_path / "out/tables/flips.csv")
+    assert flips.example.tolist() == [f"e{i:04d}" for i in range(12)]
+    assert set(flips.change) == {"lost"}
+    assert "e0003" not in (tmp_path / "out/results.json").read_text()
+
+
+def test_absent_passes_count_as_failures(gate, tmp_path):
+    baseline = run(np.arange(200) < 160).astype({"score": int})
+    done = gate(baseline, baseline[30:], "-o", tmp_path / "out")
+    row = pd.read_csv(tmp_path / "out/tables/decision.csv").iloc[0]
+    assert (done.status, row.decision, row.lost, row.n) == (1, "worse", 30, 200)
+    assert pd.read_csv(tmp_path / "out/tables/flips.csv").missing.all()
+
+
+def test_a_crash_that_loses_no_pass_still_fails():
+    baseline = run(np.arange(200) < 20)
+    results = runs(baseline, baseline[:190], margin=0.1)
+    assert (results.decision, results.failures) == ("within-margin", ["absent"])
+    assert runs(baseline, baseline[:190], missing="common").passed
+    assert runs(baseline, baseline[:100], missing="common").failures == ["coverage"]
+    assert runs(baseline, baseline[:100], missing="common", min_coverage=0.5).n == 100
+
+
+def test_a_few_blanks_are_failures_and_many_are_a_crash():
+    baseline = run((np.arange(200) < 20) * 1.0)
+    few = runs(baseline, baseline.assign(score=baseline.score.mask(baseline.index < 2)))
+    assert (few.passed, few.lost, few.missing.blank) == (True, 2, 2)
+    many = runs(baseline, baseline.assign(score=baseline.score.mask(baseline.index > 100)))
+    assert (many.lost, many.failures) == (0, ["coverage"])
+
+
+def test_missing_repeats_count_as_failures():
+    baseline = pd.concat([run(np.ones(40), repeat=k) for k in range(4)])
+    results = runs(baseline, baseline[:130])
+    assert (results.candidate.score, results.missing.absent) == (130 / 160, 30)
+    assert results.failures == ["absent", "coverage", "worse"]
+    assert runs(baseline, baseline[:40], missing="common").passed
+    assert runs(baseline[:40], baseline).passed
+
+
+@pytest.mark.parametrize("weights", ["pooled", "macro", {"large": 1, "small": 1}])
+def test_a_whole_subset_missing_is_named(weights):
+    baseline = run(np.zeros(300), subset=["small"] * 3 + ["large"] * 297)
+    results = runs(baseline, baseline[3:], weights=weights)
+    assert (results.failures, results.missing.absent_subsets) == (["absent"], ["small"])
+
+
+def test_a_subset_of_weight_zero_cannot_be_missing():
+    baseline = run(np.ones(60), subset=["skipped"] * 30 + ["kept"] * 30)
+    assert runs(baseline, baseline[30:], weights={"skipped": 0, "kept": 1}).passed
+
+
+def test_a_missing_cost_has_no_failure_value():
+    baseline = run(np.linspace(5, 9, 100))
+    candidate = baseline.assign(score=(baseline.score - 2).mask(baseline.index == 7))
+    results = runs(baseline, candidate, lower_is_better=True)
+    assert (results.decision, results.failures) == ("undecided", ["no-failure-value"])
+    declared = runs(baseline, candidate, lower_is_better=True, range=(0, 10))
+    assert declared.candidate.score == pytest.approx(candidate.score.fillna(10).mean())
+    assert declared.passed
+
+
+def test_examples_that_only_the_candidate_has_are_counted_and_left_out():
+    results = runs(run(np.ones(50)), run(np.r_[np.ones(50), np.zeros(9)]))
+    assert (results.n, results.gap, results.missing.candidate_only) == (50, 0, 9)
+
+
+def test_a_worse_subset_is_named_and_fails_only_on_request(gate):
+    subset = ["harmed"] * 40 + ["other"] * 360
+    scores = split(14, 0, 400)
+    scores[0, -14:] = 0
+    sides = [run(each, subset=subset) for each in scores]
+    done = gate(*sides)
+    assert done.status == 0
+    assert "worse on 'harmed'" in done.out
+    assert gate(*sides, "--per-subset").status == 1
+    assert gate(*sides, "--per-subset", "--fail-on", "never").status == 0
+
+
+@pytest.mark.parametrize("kind", ["verdicts", "graded", "skewed"])
+@pytest.mark.parametrize("options", [{}, {"weights": "macro"}, {"cluster": "group"}])
+def test_the_test_is_the_leaderboard_s(kind, options):
+    rng = np.random.default_rng(3)
+    scores = {
+        "verdicts": (rng.random((2, 120)) < [[0.8], [0.7]]) * 1.0,
+        "graded": rng.normal([[5], [4.8]], 1, (2, 120)),
+        "skewed": rng.lognormal([[0.3], [0]], 1, (2, 120)),
+    }[kind]
+    columns = {"subset": ["a"] * 30 + ["b"] * 90, "group": np.arange(120) // 3}
+    sides = [run(each, **columns) for each in scores]
+    ours = runs(*sides, **options)
+    board = truescore.analyse({"old": sides[0], "new": sides[1]}, **options)
+    theirs = board.pair("new", "old")
+    for field in ("gap", "se", "low", "high", "p"):
+        assert getattr(ours, field) == pytest.approx(getattr(theirs, field), rel=1e-4)
+    by_subset = {row.subset: row.p_adjusted for row in ours.subsets}
+    assert [by_subset[name] for name in "ab"] == pytest.approx(board.featured.by_subset.p_adjusted)
+
+
+@pytest.mark.parametrize(("lost", "n"), [(0, 140), (0, 1000), (3, 300), (25, 500)])
+def test_with_no_gains_the_largest_loss_is_clopper_pearson_s(lost, n):
+    results = runs(*map(run, split(lost, 0, n)), margin=0.02)
+    exact = stats.binomtest(lost, n).proportion_ci().high
+    assert results.loss.largest == pytest.approx(exact, rel=0.01)
+    assert results.low == -results.loss.largest
+    assert (results.decision == "within-margin") == (exact < 0.02)
+
+
+def test_lower_is_better_mirrors_the_decision():
+    scores = split(9, 6, 900)
+    up = runs(*map(run, scores), margin=0.015)
+    down = runs(*map(run, 1 - scores), margin=0.015, lower_is_better=True)
+    assert (down.decision, down.lost, down.gained) == (up.decision, 9, 6)
+    assert (down.high, down.low) == pytest.approx((-up.low, -up.high))
+
+
+@pytest.mark.parametrize(
+    ("baseline", "candidate", "flags", "words"),
+    [
+        (run([1, 0, 1]), run([1, 0, 1]).assign(example=list("xyz")), "", "share no example"),
+        (run([1, 0, 1]), run([]), "", "candidate.csv"),
+        (run([1, 0, 1]), run([1, 0, 1]).assign(model=list("mmn")), "", "--pair"),
+        (run([1, 0, 1])[["score"]], run([1, 0, 1])[["score"]], "", "--example"),
+        (run([1, 0, 1]), run([1, 0, 1]), "--margin 2", "--margin 0.02"),
+        (run([1, 0, 1]), run([1, 0, 1]), "--margin -0.1", "margin"),
+        (run([1, 0, 1]), run([1, 0, 1]), "--fail-on worst", "'worse'"),
+        (run([1, 0, 5]), run([1, 0, 1]), "--range 0 1", "does not hold"),
+    ],
+)
+def test_what_cannot_be_compared_is_an_error(gate, baseline, candidate, flags, words):
+    done = gate(baseline, candidate, *flags.split())
+    assert done.status == 2
+    assert words in done.err
+
+
+def test_series_are_paired_by_index():
+    baseline = pd.Series(split(12, 0, 60)[1], index=[f"q{i}" for i in range(60)])
+    results = runs(baseline, baseline[::-1])
+    assert (results.lost, results.gained, results.baseline.name) == (0, 0, "baseline")
+
+
+def test_without_a_folder_nothing_is_loaded_to_draw():
+    files = [str(ROOT / f"examples/simulated_{side}.csv") for side in ("baseline", "candidate")]
+    script = f"""
+import sys
+from truescore.cli import main
+try:
+    main(["compare", *{files!r}])
+except SystemExit as stop:
+    print(stop.code, sorted({{"matplotlib", "jinja2", "scipy.stats"}} & set(sys.modules)))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
+    assert done.stdout.splitlines()[-1] == "1 []"
