@@ -8,7 +8,7 @@ from truescore.version import __version__
 
 if TYPE_CHECKING:
     from truescore import compare
-    from truescore.api import analyse, audit_ensemble, read, write_report
+    from truescore.api import analyse, audit_ensemble, load, read, write_report
 
 __all__ = [
     "InputError",
@@ -16,6 +16,7 @@ __all__ = [
     "analyse",
     "audit_ensemble",
     "compare",
+    "load",
     "read",
     "write_report",
 ]

@@ -105,6 +105,26 @@ def audit_ensemble(data: Source | Sequence[Source], **options: object) -> Ensemb
     return cast(EnsembleResults, ENSEMBLE.run(_sources(data), options))
 
 
+def load(path: str | os.PathLike[str]) -> Results:
+    """Open saved results of any kind. Their data need not be at hand.
+
+    Args:
+        path: A `results.json`, or the article's or study's folder that holds it.
+
+    Returns:
+        The results as they were computed, for `table`, `figure` or `write_report`.
+
+    Raises:
+        InputError: The file is absent, damaged, or from a newer truescore.
+    """
+    from truescore.publish.saved_results import load_results
+
+    file = Path(path, "results.json") if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise InputError(f"{file}: no such file. Name a results.json, or its folder.")
+    return load_results(file)
+
+
 def write_report(
     results: Results | str | os.PathLike[str],
     out: str | os.PathLike[str],
@@ -126,12 +146,11 @@ def write_report(
         The path of the page.
     """
     from truescore.publish.report import document_of
-    from truescore.publish.saved_results import load_results
     from truescore.publish.swap import swap_in
     from truescore.render.presentation import Credits, Presentation
 
     if isinstance(results, str | os.PathLike):
-        results = load_results(Path(results))
+        results = load(results)
     credits = pick(Credits, {"title": title, "noun": noun, "pdf": pdf})
     swap_in(document_of(results, Presentation(credits)).files(), Path(out))
     return Path(out) / "index.html"

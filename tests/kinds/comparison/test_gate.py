@@ -129,7 +129,7 @@ def test_a_worse_subset_is_named_and_fails_only_on_request(gate):
     sides = [run(each, subset=subset) for each in scores]
     done = gate(*sides)
     assert done.status == 0
-    assert "worse on 'harmed'" in done.out
+    assert "worse on the subset 'harmed'" in done.out
     assert gate(*sides, "--per-subset").status == 1
     assert gate(*sides, "--per-subset", "--fail-on", "never").status == 0
 

@@ -7,7 +7,7 @@ from truescore.kinds.comparison.results import ComparisonResults, Flips, SubsetG
 from truescore.render.numbers import Scale, whole
 from truescore.render.tables.model import Column, Table, fields_of, numbers, ranges, text
 
-SHOWN_FLIPS = 20
+SHOWN_FLIPS = 10
 
 
 def comparison_tables(results: ComparisonResults, scale: Scale) -> dict[str, Table]:

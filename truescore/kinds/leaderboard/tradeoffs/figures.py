@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_LABELS = 12
 _ON = Mark(BLUE, label="On the frontier", dashes="")
-_OFF = Mark(MUTED, filled=False, label="Off it", dashes="")
+_OFF = Mark(MUTED, filled=False, label="Off the frontier", dashes="")
 _BARGAIN = Mark(ORANGE, "D", label="Cheapest not shown worse", dashes="")
 
 
@@ -30,7 +30,7 @@ def frontier_plot(view: View, frontier: Frontier, width: int) -> Figure:
     bargain = [frontier.bargain.judge] if frontier.bargain else []
     for judge in bargain:
         marks[judge] = _BARGAIN
-    key = [mark for mark in (_ON, _BARGAIN, _OFF) if mark in marks]
+    key = [mark for mark in (_ON, _OFF, _BARGAIN) if mark in marks]
     figure, axes = frame(width, 320 if width >= WIDE else 260, 62, key)
     cost, score = frontier.cost, [row.score * scale.factor for row in board]
     if has_log_axis(frontier):
@@ -44,7 +44,7 @@ def frontier_plot(view: View, frontier: Frontier, width: int) -> Figure:
 
     steps = [cost[j] for j in unbeaten], [score[j] for j in unbeaten]
     axes.step(*steps, where="post", color=BLUE, linewidth=1, linestyle=(0, (4, 3)))
-    for mark in reversed(key):
+    for mark in sorted(key, key=lambda mark: mark.filled):
         own = [j for j in range(len(board)) if marks[j] == mark]
         bars = {"color": mark.colour, "linewidth": 1.1, "alpha": 0.45 if mark == _OFF else 1}
         across = [(score[j], frontier.low[j], frontier.high[j]) for j in own]

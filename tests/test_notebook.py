@@ -1,0 +1,149 @@
+"""Results in a notebook, and the lines that the manual gives for notebooks and for CI."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import AWKWARD_NAMES, CANDIDATES, EXAMPLE, ROOT, coin_flips, wide
+
+import truescore
+
+RUNS = [ROOT / f"examples/simulated_{side}.csv" for side in ("baseline", "candidate")]
+MAKERS = {
+    "leaderboard": lambda: truescore.analyse(EXAMPLE),
+    "one judge": lambda: truescore.analyse(wide(coin_flips([0.7], 40))),
+    "comparison": lambda: truescore.compare.runs(*RUNS),
+    "ensemble": lambda: truescore.audit_ensemble(CANDIDATES),
+    "validation": lambda: truescore.load(ROOT / "studies/validation"),
+    "first release": lambda: truescore.load(ROOT / "tests/formats/1/leaderboard"),
+    "first release's ensemble": lambda: truescore.load(ROOT / "tests/formats/1/ensemble"),
+}
+
+
+@pytest.fixture(scope="module", params=MAKERS)
+def results(request):
+    return MAKERS[request.param]()
+
+
+def offered(results, call):
+    names = re.search(rf"{call}\(\): ([\w, ]*)\.", results._repr_html_())[1]
+    return names.split(", ") if names else []
+
+
+def blocks(document, language):
+    text = (ROOT / "docs" / document).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_every_figure_on_offer_is_drawn(results):
+    assert offered(results, "figure")
+    for name in offered(results, "figure"):
+        assert results.figure(name).axes
+
+
+def test_displays_are_short(results):
+    assert len(repr(results)) < 160
+    assert "\n" not in repr(results)
+    assert len(str(results).splitlines()) < 20
+    assert len(results._repr_html_()) < 12_000
+
+
+@pytest.mark.parametrize("kind", ["leaderboard", "comparison"])
+def test_tables_are_those_of_the_csv_files_also_after_saving(kind, tmp_path):
+    fresh = MAKERS[kind]()
+    truescore.write_report(fresh, tmp_path)
+    saved = truescore.load(tmp_path)
+    for path in (tmp_path / "tables").glob("*.csv"):
+        for each in [fresh] if path.stem == "flips" else [fresh, saved]:
+            ours = pd.read_csv(io.StringIO(each.table(path.stem).to_csv(index=False)))
+            pd.testing.assert_frame_equal(ours, pd.read_csv(path))
+
+
+def test_a_figure_shows_itself_and_leaves_matplotlib_as_it_was():
+    import matplotlib
+
+    before = dict(matplotlib.rcParams)
+    figure = truescore.analyse(wide(coin_flips([0.7, 0.5], 40), ["a$x^$", "b"])).figure(
+        "leaderboard"
+    )
+    figure.savefig(io.BytesIO())
+    assert "a$x^$" in figure._repr_svg_()
+    assert dict(matplotlib.rcParams) == before
+
+
+def test_a_pair_by_name_is_oriented_as_asked():
+    scores = coin_flips([0.9, 0.7, 0.5], 100)
+    results = truescore.analyse(wide(scores, ["org/a", "org/b", "other/b"]))
+    assert results.pair("other/b", "a").gap == pytest.approx(np.mean(scores[2] - scores[0]))
+    assert results.pair("other/b", "a").low == -results.pair("a", "other/b").high
+    for names, words in (
+        (("a", "b"), "could be"),
+        (("a", "org/a"), "twice"),
+        (("a", "og/b"), "org/b"),
+    ):
+        with pytest.raises(truescore.InputError, match=words):
+            results.pair(*names)
+
+
+def test_a_wrong_name_gets_the_nearest():
+    with pytest.raises(truescore.InputError, match="nearest is 'pairs'"):
+        MAKERS["leaderboard"]().table("pair")
+
+
+def test_the_display_keeps_names_as_text_and_says_what_is_left_out():
+    names = [*AWKWARD_NAMES, *"abcdef"]
+    scores = coin_flips(np.linspace(0.95, 0.3, len(names)), 300)
+    scores[-1] = 0.5
+    html = truescore.analyse(wide(scores, names))._repr_html_()
+    assert "&lt;script&gt;" in html
+    assert "<script" not in html
+    assert "The first 10 of 13 rows" in html
+    assert "Excluded f" in html
+
+
+@pytest.mark.parametrize("document", ["notebooks.md", "compare.md"])
+def test_the_manual_s_python_runs(document, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks(document, "python")), {})
+    expected = {"notebooks.md": r"0\.0\d+ .* True", "compare.md": r"worse False -0\.03\d+"}
+    assert re.fullmatch(expected[document], capsys.readouterr().out.strip())
+
+
+def in_bash(line, folder, **variables):
+    """As GitHub runs a step, with the command standing for this checkout's."""
+    script = f'truescore() {{ "$PYTHON" -m truescore "$@"; }}\n{line}'
+    env = os.environ | {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT)} | variables
+    return subprocess.run(["bash", "-e", "-c", script], cwd=folder, env=env, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("candidate", "status", "heading"),
+    [(RUNS[1], 1, "is worse"), (RUNS[0], 0, "within the margin"), (None, 2, "")],
+)
+def test_the_manual_s_workflow_steps(candidate, status, heading, tmp_path):
+    for side, path in (("baseline", RUNS[0]), ("candidate", candidate)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "results.csv").write_bytes(path.read_bytes() if path else b"")
+    (steps,) = blocks("compare.md", "yaml")
+    gate, show = re.findall(r"run: (.*)", steps)
+    assert f"if: always()\n  run: {show}" in steps
+    summary = tmp_path / "step-summary"
+    summary.touch()
+    assert in_bash(gate, tmp_path).returncode == status
+    assert in_bash(show, tmp_path, GITHUB_STEP_SUMMARY=str(summary)).returncode == 0
+    assert heading in summary.read_text(encoding="utf-8").partition("\n")[0]
+    assert bool(summary.stat().st_size) == bool(heading)
+
+
+def test_the_manual_s_command_for_cost(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    done = in_bash(blocks("cost.md", "sh")[0], tmp_path)
+    assert b"worse than the leader: sim-birch" in done.stdout
+    assert pd.read_csv(tmp_path / "out/tables/frontier.csv").on_frontier.sum() == 4
