@@ -73,15 +73,22 @@ def init(
     kind: Annotated[
         str, Option(metavar="KIND", help="The kind of study, whose options then apply.")
     ] = DEFAULT_KIND,
+    workflow: Annotated[
+        bool,
+        Option("--workflow", help="Also write a workflow that publishes the site on GitHub Pages."),
+    ] = False,
     **options: Any,
 ) -> None:
     """Write a commented study folder to edit."""
     from truescore.core.options import pick
     from truescore.core.results import ResultsOfData
     from truescore.publish.scaffold import refuse_existing, write_study
+    from truescore.publish.workflow import refuse_existing_workflow, write_workflow
     from truescore.render.presentation import Credits
 
     refuse_existing(out)
+    if workflow:
+        refuse_existing_workflow(out)
     if kind_named(kind).read is None:
         raise InputError(f"--kind {kind} reads no data. Write its study.toml by hand.")
     try:
@@ -90,6 +97,8 @@ def init(
         results = _compute(kind_named(recognised.kind), data, options)
     assert isinstance(results, ResultsOfData)
     write_study(out, data, options, pick(Credits, options), results)
+    if workflow:
+        write_workflow(out)
     # Building one study alone would drop its neighbours from the site.
     studies = out.parent if len(list(out.parent.glob("*/study.toml"))) > 1 else out
     notice(f"Wrote study.toml and article.md in {out}. Edit them, then run:")

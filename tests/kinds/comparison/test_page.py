@@ -87,7 +87,7 @@ def test_a_cost_under_one_is_no_percentage_and_decides_as_in_cents():
         return runs(*frames, score="cost_usd", lower_is_better=True, margin=0.002 * factor)
 
     dollars, cents = compare(1), compare(10_000)
-    assert find(dollars).verdict.values["baseline"].startswith("$0.009")
+    assert find(dollars).verdict.values["baseline"] == f"${COSTS[0].mean():.5f}"
     assert (dollars.decision, cents.decision) == ("within-margin", "within-margin")
     assert dollars.high * 10_000 == pytest.approx(cents.high, rel=1e-3)
 

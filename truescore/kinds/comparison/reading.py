@@ -12,6 +12,7 @@ from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.align import align
 from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.inputs.formats.runs.questions import check_same_questions
 from truescore.inputs.long_table import ONE_JUDGE, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.read import Unaligned, read_unaligned
@@ -32,6 +33,7 @@ def read_runs(
         _read_side(side, sources, reading.model_copy(update={"include": (name,)} if name else {}))
         for side, sources, name in zip(SIDES, (baseline, candidate), pair or ("", ""), strict=True)
     ]
+    check_same_questions(run for each in sides for run in each.runs)
     sources = [each.origin.source for each in sides]
     if sources[0] == sources[1] and len(baseline) == len(candidate) == 1:
         sources = _told_apart(baseline[0], candidate[0]) or sources

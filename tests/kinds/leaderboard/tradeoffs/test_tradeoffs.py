@@ -85,7 +85,8 @@ def test_the_currency_changes_no_conclusion():
 def test_cost_is_weighted_as_the_score_is():
     frame = table(passes(80), cost=np.r_[np.full(10, 9.0), np.ones(90)])
     frame["subset"] = ["dear"] * 10 + ["cheap"] * 90
-    assert truescore.analyse(frame, cost="cost", weights="macro").table("frontier").cost[0] == 5
+    results = truescore.analyse(frame, cost="cost", weights="macro")
+    assert results.table("frontier").cost[0] == pytest.approx(5)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_a_cost_that_is_none_names_its_row(value, words, cli, tmp_path):
     frame.to_csv(tmp_path / "runs.csv", index=False)
     done = cli("report", tmp_path / "runs.csv", "--cost", "cost", "-o", tmp_path / "out")
     assert done.status == 2
-    assert all(part in done.err for part in (words, "row 15", "sim-001", "e0003"))
+    assert all(part in done.err for part in (words, "line 15", "sim-001", "e0003"))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,112 @@
+"""The gate on each harness's own logs, whole and crashed."""
+
+import json
+import shutil
+
+import pytest
+from support import ROOT
+
+import truescore
+from truescore.compare import runs
+
+LOGS, CASES = ROOT / "tests/harness_logs", ROOT / "tests/cases"
+# Each entry's two files or folders hold one system each.
+TWO_LOGS = {
+    "Inspect archives": (LOGS / "inspect_logs/inspect_mean", {}),
+    "Inspect JSON": (CASES / "inspect-task-variants", {}),
+    "lm-evaluation-harness": (LOGS / "lm_eval_logs/filters", {"score": "exact_match,strict-match"}),
+}
+
+
+def scores_by_report(source, **options):
+    board = truescore.analyse(source, **options).leaderboard
+    return sorted(row.score for row in board)
+
+
+@pytest.mark.parametrize("harness", TWO_LOGS)
+def test_two_logs_score_as_in_a_report(harness):
+    folder, options = TWO_LOGS[harness]
+    first, second = sorted(folder.iterdir())
+    results = runs(first, second, **options)
+    ours = sorted([results.baseline.score, results.candidate.score])
+    assert ours == pytest.approx(scores_by_report(folder, **options))
+    assert not results.missing.shortfalls
+    assert runs(second, first, **options).gap == pytest.approx(-results.gap)
+
+
+def test_two_promptfoo_outputs_of_one_provider(cli, tmp_path):
+    output = json.loads((LOGS / "promptfoo_logs/output.json").read_text())
+    for side in ("main", "branch"):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "output.json").write_text(json.dumps(output))
+        for row in [row for row in output["results"]["results"] if row["success"]][:8]:
+            row |= {"success": False, "score": 0}
+            row["gradingResult"] |= {"pass": False, "score": 0}
+    done = cli("compare", tmp_path / "main/output.json", tmp_path / "branch/output.json")
+    assert done.status == 1
+    assert "lost 8 and gained none" in done.out
+    assert "branch/output.json" in done.out
+
+
+def test_two_systems_of_one_file_are_chosen_by_name():
+    source = CASES / "promptfoo-same-provider"
+    report = truescore.analyse(source)
+    names = tuple(row.judge for row in report.leaderboard)
+    assert runs(source, source, pair=names).gap == pytest.approx(report.pair(*names[::-1]).gap)
+
+
+@pytest.fixture
+def inspect_log(tmp_path):
+    """The baseline's path, and a function that saves a changed copy as the candidate."""
+    baseline = sorted((CASES / "inspect-task-variants").iterdir())[0]
+    (tmp_path / "candidate").mkdir()
+
+    def changed(change):
+        log = json.loads(baseline.read_text())
+        log["eval"] |= {"created": "2026-04-01T00:00:00+00:00", "eval_id": "new", "run_id": "new"}
+        change(log)
+        (tmp_path / "candidate/new.json").write_text(json.dumps(log))
+        return tmp_path / "candidate"
+
+    return baseline, changed
+
+
+def test_a_log_that_did_not_finish_fails_though_it_has_every_score(inspect_log):
+    baseline, changed = inspect_log
+    assert runs(baseline, changed(lambda log: None)).passed
+    candidate = changed(lambda log: log.update(status="error"))
+    for missing in ("zero", "common"):
+        assert runs(baseline, candidate, missing=missing).failures == ["unfinished"]
+    assert runs(candidate, baseline).passed
+
+
+def test_an_older_finished_log_cannot_stand_in_for_a_crash(inspect_log):
+    baseline, changed = inspect_log
+    candidate = changed(lambda log: log.update(status="started", samples=[], results=None))
+    shutil.copy(baseline, candidate)
+    assert runs(baseline, candidate).failures == ["unfinished"]
+
+
+def test_an_empty_log_is_no_pass(inspect_log, cli):
+    baseline, changed = inspect_log
+    candidate = changed(lambda log: log.update(status="error", samples=[], results=None))
+    assert cli("compare", baseline, candidate).status == 2
+
+
+def test_a_missing_task_fails(inspect_log):
+    baseline, changed = inspect_log
+    other = changed(lambda log: log["eval"].update(task="other"))
+    results = runs([baseline, other], baseline)
+    assert results.missing.absent_subsets == ["other"]
+    assert not results.passed
+
+
+def test_ids_that_name_other_questions_are_refused(inspect_log):
+    def shuffle(log):
+        ids = [sample["id"] for sample in log["samples"]]
+        for sample, other in zip(log["samples"], ids[1:] + ids[:1], strict=True):
+            sample["id"] = other
+
+    baseline, changed = inspect_log
+    with pytest.raises(truescore.InputError, match="cannot be paired"):
+        runs(baseline, changed(shuffle))
