@@ -12,9 +12,9 @@ from truescore.compare import runs
 LOGS, CASES = ROOT / "tests/harness_logs", ROOT / "tests/cases"
 # Each entry's two files or folders hold one system each.
 TWO_LOGS = {
-    "Inspect archives": (LOGS / "inspect_logs/inspect_mean", {}),
+    "Inspect archives": (LOGS / "inspect_logs/inspect_mean", {"score": "match"}),
     "Inspect JSON": (CASES / "inspect-task-variants", {}),
-    "lm-evaluation-harness": (LOGS / "lm_eval_logs/filters", {"score": "exact_match,strict-match"}),
+    "lm-evaluation-harness": (LOGS / "lm_eval_logs/filters", {"score": "exact_match,strict"}),
 }
 
 
@@ -48,11 +48,12 @@ def test_two_promptfoo_outputs_of_one_provider(cli, tmp_path):
     assert "branch/output.json" in done.out
 
 
-def test_two_systems_of_one_file_are_chosen_by_name():
-    source = CASES / "promptfoo-same-provider"
+def test_two_systems_of_one_input_are_chosen_by_name():
+    source = CASES / "inspect-grader-failure"
     report = truescore.analyse(source)
     names = tuple(row.judge for row in report.leaderboard)
-    assert runs(source, source, pair=names).gap == pytest.approx(report.pair(*names[::-1]).gap)
+    results = runs(source, source, pair=names, missing="common", min_coverage=0)
+    assert results.gap == pytest.approx(report.pair(*names[::-1]).gap)
 
 
 @pytest.fixture
@@ -71,6 +72,11 @@ def inspect_log(tmp_path):
     return baseline, changed
 
 
+def killed_at_the_start(log):
+    log["status"] = "started"
+    del log["samples"], log["results"]
+
+
 def test_a_log_that_did_not_finish_fails_though_it_has_every_score(inspect_log):
     baseline, changed = inspect_log
     assert runs(baseline, changed(lambda log: None)).passed
@@ -82,14 +88,14 @@ def test_a_log_that_did_not_finish_fails_though_it_has_every_score(inspect_log):
 
 def test_an_older_finished_log_cannot_stand_in_for_a_crash(inspect_log):
     baseline, changed = inspect_log
-    candidate = changed(lambda log: log.update(status="started", samples=[], results=None))
+    candidate = changed(killed_at_the_start)
     shutil.copy(baseline, candidate)
     assert runs(baseline, candidate).failures == ["unfinished"]
 
 
 def test_an_empty_log_is_no_pass(inspect_log, cli):
     baseline, changed = inspect_log
-    candidate = changed(lambda log: log.update(status="error", samples=[], results=None))
+    candidate = changed(killed_at_the_start)
     assert cli("compare", baseline, candidate).status == 2
 
 
