@@ -12,14 +12,16 @@ def named(name: object) -> Markup:
     return Markup('<span class="name">{}</span>').format(name)
 
 
-def listed(items: Sequence[object], most: int = 8, plain: bool = False) -> Markup:
+def listed(
+    items: Sequence[object], most: int = 8, plain: bool = False, last: str = "and"
+) -> Markup:
     """'a, b and c', or the first `most` and how many more. Items are names unless `plain`."""
     shown = [escape(item) if plain else named(item) for item in items[:most]]
     if len(items) > most:
         shown.append(Markup("{} more").format(count(len(items) - most)))
     if len(shown) < 2:
         return Markup().join(shown)
-    return Markup("{} and {}").format(Markup(", ").join(shown[:-1]), shown[-1])
+    return Markup("{} {} {}").format(Markup(", ").join(shown[:-1]), last, shown[-1])
 
 
 def agree(number: int | Sequence[object], one: str, many: str) -> str:

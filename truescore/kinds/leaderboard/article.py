@@ -7,6 +7,8 @@ from truescore.kinds.leaderboard.additions import Additions
 from truescore.kinds.leaderboard.findings import (
     cautions,
     headlines,
+    hidden,
+    leader,
     limits,
     methods,
     pairs,
@@ -28,10 +30,13 @@ from truescore.render.presentation import Credits
 def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
     results, added = view.results, Additions.merged(additions)
     replication = credits.published and compare_published(credits.published, results)
+    first_findings, first_figure = headlines.first_screen(view, added.headlines)
+    scores_shown = first_figure == headlines.FirstFigure("top_scores", cut_to=None)
     findings = {
-        "lead": headlines.find_lead(view),
+        "top": leader.find_top_verdict(view),
+        "hidden": hidden.find_hidden_differences(view),
         "warnings": [*cautions.find_cautions(view), *added.warnings],
-        "ranking": ranking.find_ranking(view),
+        "ranking": ranking.find_ranking(view, scores_shown=scores_shown),
         "subsets": subsets.find_subsets(view),
         "pair_in_full": pairs.find_pair_in_full(view),
         "pairing_gain": pairs.find_pairing_gain(view),
@@ -50,6 +55,7 @@ def make_article(view: View, additions: Sequence[Additions], credits: Credits) -
             "f": findings,
             "added": added,
             "t": view.terms,
+            "measured": view.measured,
             "scale": view.scale,
             "noun": view.terms.noun,
             "board": results.leaderboard,
@@ -64,6 +70,8 @@ def make_article(view: View, additions: Sequence[Additions], credits: Credits) -
         },
         figures={**figures.drawings(view), **added.figures},
         values={**quotable_values(view), **added.values},
+        headlines=first_findings,
+        first_figure=first_figure,
     )
 
 

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from truescore.kinds.leaderboard.shown import LABELLED, moved_judges, plotted_subsets
+from truescore.core.arrays import Ints
+from truescore.kinds.leaderboard.results import Breakdown
+from truescore.kinds.leaderboard.shown import (
+    LABELLED,
+    RIVALS,
+    closest_across_the_cut,
+    moved_judges,
+    plotted_subsets,
+)
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Drawing
 from truescore.render.figures.canvas import WIDE, Mark, frame
@@ -21,6 +29,7 @@ if TYPE_CHECKING:
 
 # Mid-tones, which read on both themes: an image cannot follow the page's colours.
 _DECIDED, _UNDECIDED = "#2f6fb3", "#f0c987"
+_BOTH_WAYS, _ONE_WAY, _NOT_FOUND = "#a8380a", "#eda054", "#9aa3ad"
 
 
 def drawings(view: View) -> dict[str, Drawing]:
@@ -28,9 +37,13 @@ def drawings(view: View) -> dict[str, Drawing]:
     results = view.results
     applies = {
         leaderboard: True,
+        top_scores: len(results.leaderboard) > RIVALS + 1,
+        leading_gaps: results.leader,
+        hidden_differences: results.hidden,
+        telling_pair: results.hidden and results.hidden.telling,
         rank_ranges: results.featured,
         matrix: results.featured,
-        subsets: results.featured and plotted_subsets(results),
+        subsets: results.featured and plotted_subsets(results.featured.by_subset),
         pairing: results.pairing,
         rank_shift: results.rank_shift,
     }
@@ -42,9 +55,36 @@ def _point(scale: Scale, row: float, mark: Mark, value: float, *ends: float | No
     return Point(row, value * scale.factor, mark, low, high)
 
 
-def leaderboard(view: View, width: int) -> Figure:
-    results = view.results
-    scale, top = view.scale, results.leaderboard[:LABELLED]
+def top_scores(view: View, width: int) -> Figure:
+    return leaderboard(view, width, RIVALS)
+
+
+def leading_gaps(view: View, width: int) -> Figure:
+    results, scale = view.results, view.scale
+    pairs, alone = closest_across_the_cut(results), results.settings.top == 1
+    marks = {
+        True: Mark(BLUE, label="A clear lead"),
+        False: Mark(MUTED, filled=False, label="Could be luck"),
+    }
+    if results.settings.lower_is_better:
+        leads = [results.pairs.between(pair.b, pair.a) for pair in pairs]
+    else:
+        leads = pairs
+    ranks = [row.rank for row in results.leaderboard]
+    return row_plot(
+        width,
+        [f"{'' if alone else f'{ranks[p.a]} '}over {ranks[p.b]}. {view.judge(p.b)}" for p in pairs],
+        [
+            _point(scale, row, marks[lead.p < scale.alpha], lead.gap, lead.low, lead.high)
+            for row, lead in enumerate(leads)
+        ],
+        f"Lead in {view.measured}{scale.gap_unit}",
+        reference=0,
+    )
+
+
+def leaderboard(view: View, width: int, most: int = LABELLED) -> Figure:
+    scale, top = view.scale, view.results.leaderboard[:most]
     return row_plot(
         width,
         [f"{row.rank}. {row.judge}" for row in top],
@@ -70,22 +110,41 @@ def rank_ranges(view: View, width: int) -> Figure:
 
 
 def matrix(view: View, width: int) -> Figure:
+    judges, pairs = len(view.results.leaderboard), view.results.pairs
+    cells = np.zeros((judges, judges), dtype=np.intp)
+    cells[pairs.a, pairs.b] = cells[pairs.b, pairs.a] = np.where(pairs.distinguishable, 1, 2)
+    key = {_DECIDED: "Dark: distinguishable", _UNDECIDED: "Light: not distinguishable"}
+    return _cells_by_place(width, cells, key)
+
+
+def hidden_differences(view: View, width: int) -> Figure:
+    """The matrix of undecided pairs, by what the search of subsets found."""
+    hidden, pairs = view.results.hidden, view.results.pairs
+    assert hidden
+    judges = len(view.results.leaderboard)
+    ahead, behind, undecided = np.zeros((3, judges, judges), dtype=bool)
+    undecided[pairs.a, pairs.b] = np.logical_not(pairs.distinguishable)
+    for a, b, gap in zip(hidden.a, hidden.b, hidden.subset_gap, strict=True):
+        (ahead if gap > 0 else behind)[a, b] = True
+    cells = np.select([ahead & behind, ahead | behind, undecided], [1, 2, 3])
+    key = {
+        _BOTH_WAYS: f"Dark: each wins somewhere ({hidden.both_ways:,})",
+        _ONE_WAY: f"Light: one wins somewhere ({hidden.differing - hidden.both_ways:,})",
+        _NOT_FOUND: f"Grey: no difference found ({hidden.undecided - hidden.differing:,})",
+    }
+    return _cells_by_place(width, (cells + cells.T)[: hidden.judges, : hidden.judges], key)
+
+
+def _cells_by_place(width: int, cells: Ints, key: dict[str, str]) -> Figure:
+    """A cell of 0 is left empty, and one of n has the n-th colour of the key."""
     from matplotlib.colors import to_rgba_array
 
-    results = view.results
-    judges, pairs = len(results.leaderboard), results.pairs
-    cells = np.zeros((judges, judges), dtype=int)
-    cells[pairs.a, pairs.b] = cells[pairs.b, pairs.a] = np.where(pairs.distinguishable, 1, 2)
-    key = [
-        Mark(_DECIDED, "s", label="Dark: distinguishable", dashes=""),
-        Mark(_UNDECIDED, "s", label="Light: not distinguishable", dashes=""),
-    ]
-    side = min(width - 72, 440)
+    marks = [Mark(colour, "s", label=label, dashes="") for colour, label in key.items()]
+    side = min(width - 72, 440, 44 * len(cells))
     margin = (width - side - 72) / 2
-    figure, axes = frame(width, side, 56 + margin, key, right=16 + margin)
-    colours = to_rgba_array(["none", _DECIDED, _UNDECIDED])
-    extent = (0.5, judges + 0.5, judges + 0.5, 0.5)
-    axes.imshow(colours[cells], interpolation="none", extent=extent)
+    figure, axes = frame(width, side, 56 + margin, marks, right=16 + margin)
+    extent = (0.5, len(cells) + 0.5, len(cells) + 0.5, 0.5)
+    axes.imshow(to_rgba_array(["none", *key])[cells], interpolation="none", extent=extent)
     for axis in (axes.xaxis, axes.yaxis):
         axis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     axes.set(xlabel="Place in the leaderboard", ylabel="Place in the leaderboard")
@@ -93,15 +152,31 @@ def matrix(view: View, width: int) -> Figure:
 
 
 def subsets(view: View, width: int) -> Figure:
-    results = view.results
-    assert results.featured
-    scale, pair, order = view.scale, results.featured.by_subset, plotted_subsets(results)
-    marks = dict.fromkeys(results.featured.won_by_a, Mark(BLUE, label="A is better"))
-    marks |= dict.fromkeys(results.featured.won_by_b, Mark(ORANGE, "D", label="B is better"))
+    featured = view.results.featured
+    assert featured
+    return _by_subset(view, width, featured.by_subset, featured.won_by_a + featured.won_by_b)
+
+
+def telling_pair(view: View, width: int) -> Figure:
+    """Only the differences that the whole search found are marked."""
+    hidden = view.results.hidden
+    assert hidden and hidden.telling
+    pair = next(each for each in view.results.breakdowns if (each.a, each.b) == hidden.telling)
+    found = [hidden.subset[row] for row in hidden.rows_of(*hidden.telling)]
+    return _by_subset(view, width, pair, found)
+
+
+def _by_subset(view: View, width: int, pair: Breakdown, decided: list[int]) -> Figure:
+    scale, order = view.scale, plotted_subsets(pair)
+    won = {
+        view.judge(pair.a): Mark(BLUE, label="A is better"),
+        view.judge(pair.b): Mark(ORANGE, "D", label="B is better"),
+    }
+    marks = {s: won[view.better_of(pair.a, pair.b, pair.gap[s] or 0)] for s in decided}
     undecided = Mark(MUTED, filled=False, label="Not distinguishable")
     return row_plot(
         width,
-        [results.subsets.names[s] for s in order],
+        [view.results.subsets.names[s] for s in order],
         [
             _point(scale, row, marks.get(s, undecided), pair.gap[s] or 0, pair.low[s], pair.high[s])
             for row, s in enumerate(order)

@@ -14,6 +14,7 @@ from truescore.kinds.leaderboard import terminal
 from truescore.kinds.leaderboard.additions import Additions
 from truescore.kinds.leaderboard.agreement.supplement import SUPPLEMENT as AGREEMENT
 from truescore.kinds.leaderboard.article import make_article, make_unbuilt_article
+from truescore.kinds.leaderboard.changes import describe_changes
 from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.kinds.leaderboard.tradeoffs.supplement import SUPPLEMENT as TRADEOFFS
@@ -141,6 +142,7 @@ KIND = Kind(
     contents=_contents,
     examples=_examples,
     subject=_subject,
+    changes=describe_changes,
     is_whole_copy=_is_whole_copy,
     unbuilt_article=make_unbuilt_article,
 )

@@ -10,7 +10,7 @@ from truescore.inputs.options import WEIGHTINGS, Reading, Weighting
 from truescore.kinds.leaderboard.agreement.options import AgreementReading, AgreementSettings
 from truescore.kinds.leaderboard.tradeoffs.options import TradeoffReading, TradeoffSettings
 
-Test = Literal["guarded", "bootstrap", "sign-flip"]
+Test = Literal["guarded", "bootstrap", "sign-flip", "worst-case"]
 Correction = Literal["holm", "bh"]
 
 

@@ -75,6 +75,36 @@ class Summary(Record):
     tiers_with_splits: list[int]  # tiers that hold a distinguishable pair
 
 
+class Leader(Record):
+    """Whether the first k are verified as the best k, by the pair across the cut of largest p."""
+
+    k: int
+    inside: int
+    outside: int
+    p: float
+    verified: bool
+
+
+class Hidden(Record):
+    """Subsets on which undecided pairs differ. The findings are stored by column."""
+
+    judges: int  # the top ones that were searched
+    tests: int  # what each p-value is multiplied by
+    undecided: int
+    differing: int
+    both_ways: int
+    telling: tuple[int, int] | None
+    a: list[int]
+    b: list[int]
+    subset: list[int]
+    subset_gap: list[float]
+    p: list[float]
+    p_adjusted: list[float]
+
+    def rows_of(self, a: int, b: int) -> list[int]:
+        return [row for row, pair in enumerate(zip(self.a, self.b, strict=True)) if pair == (a, b)]
+
+
 class Subsets(Record):
     names: list[str]
     n: list[int]
@@ -143,7 +173,9 @@ class Alternative(Record):
     differing_subsets: int | None
     distinguishable_pairs: int | None
     pairs: int | None
-    changes: list[Literal["leader", "verdict", "subsets", "pairs"]] = []
+    changes: list[Literal["leader", "verdict", "subsets", "pairs", "verified"]] = []
+    top_p: FloatOrNone = None  # the largest across the page's own cut, if the same judges lead
+    top_verified: bool | None = None
 
     @property
     def overturns(self) -> bool:
@@ -247,6 +279,8 @@ class LeaderboardResults(ResultsOfData):
     mixer: Mixer | None
     breakdowns: list[Breakdown]
     pairs: Pairs
+    leader: Leader | None = None
+    hidden: Hidden | None = None
     agreement: AgreementResults | None = None
     tradeoffs: TradeoffResults | None = None
 

@@ -32,7 +32,6 @@ def script_data(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
 def _explorer(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
     shown, pairs = shown_judges(results), results.pairs
     featured = results.featured.overall if results.featured else None
-    explored = 1 + max((breakdown.b for breakdown in results.breakdowns), default=-1)
 
     def tested(source: Any, at: int) -> list[object]:
         interval = scale.gap_interval(source.low[at], source.high[at])
@@ -53,7 +52,7 @@ def _explorer(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
             tested(pairs, at) + needed(at) for at in pair_rows(len(results.leaderboard), shown)
         ],
         "n": list(map(whole, results.subsets.n)),
-        "subsetScores": [list(map(scale.number, row)) for row in results.subsets.scores[:explored]],
+        "subsetScores": [list(map(scale.number, row)) for row in results.subsets.scores[:shown]],
         "breakdowns": {
             f"{each.a},{each.b}": [tested(each, s) for s in range(len(each.gap))]
             for each in results.breakdowns

@@ -1,8 +1,9 @@
 """Which rows a figure or table shows when there are too many for all."""
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.results import Breakdown, LeaderboardResults, Pair
 
 LABELLED = 20
+RIVALS = 5  # on the first screen
 _ALL_SHOWN_UP_TO, _SHOWN_OTHERWISE = 200, 50
 _MOST_SUBSETS = 40
 _BIGGEST_MOVERS = 5
@@ -19,13 +20,19 @@ def pair_rows(judges: int, among: int) -> list[int]:
     return [start + at for a, start in enumerate(starts) for at in range(among - a - 1)]
 
 
-def plotted_subsets(results: LeaderboardResults) -> list[int]:
+def plotted_subsets(pair: Breakdown) -> list[int]:
     """Those with the smallest p-values, in order of their gaps."""
-    assert results.featured
-    pair = results.featured.by_subset
     defined = {s: gap for s, gap in enumerate(pair.gap) if gap is not None}
     clearest = sorted(defined, key=lambda s: pair.p[s])[:_MOST_SUBSETS]
     return sorted(clearest, key=lambda s: (-round(defined[s], 12), s))
+
+
+def closest_across_the_cut(results: LeaderboardResults) -> list[Pair]:
+    """The pairs that decide whether the top is verified: those of largest p, in rank order."""
+    k, pairs = results.leader.k if results.leader else 1, results.pairs
+    across = [at for at, (a, b) in enumerate(zip(pairs.a, pairs.b, strict=True)) if a < k <= b]
+    closest = sorted(across, key=lambda at: -pairs.p[at])[:RIVALS]
+    return [pairs.between(pairs.a[at], pairs.b[at]) for at in sorted(closest)]
 
 
 def moved_judges(results: LeaderboardResults) -> list[int]:

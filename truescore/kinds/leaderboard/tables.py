@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from truescore.kinds.leaderboard.claim_tables import hidden_table, leader_table
 from truescore.kinds.leaderboard.results import (
     Alternative,
     Exclusion,
@@ -32,6 +33,8 @@ def leaderboard_tables(view: View) -> dict[str, Table]:
         "subsets": _subsets(results, scale),
         "subset_scores": _subset_scores(results, scale, view.terms.noun),
         "excluded": _excluded(results, view.terms.noun),
+        "leader": leader_table(view),
+        "hidden_differences": hidden_table(view),
     }
     if results.alternatives:
         tables["robustness"] = _robustness(view)
@@ -57,9 +60,11 @@ def standings(view: View) -> Table:
         text(noun.capitalize(), data["judge"]),
         numbers(f"{view.terms.score_title}{scale.score_unit}", data["score"], scale.number),
         ranges(f"{scale.level} interval", data["low"], data["high"], scale.interval),
-        ranges("Plausible ranks", data["rank_low"], data["rank_high"], whole_span),
-        numbers("Tier", data["tier"], whole),
     ]
+    if results.featured:
+        columns.append(ranges("Plausible ranks", data["rank_low"], data["rank_high"], whole_span))
+    if 1 < data["tier"][-1] < len(data["tier"]):
+        columns.append(numbers("Tier", data["tier"], whole))
     return Table(data, columns, data["rank"]).only(range(shown_judges(results)))
 
 
@@ -177,9 +182,17 @@ def _robustness(view: View) -> Table:
         numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap),
         numbers("Adjusted p", data["p_adjusted"], scale.p),
         flagged(verdicts("Differ", data["distinguishable"]), "verdict"),
-        flagged(numbers("Subsets that differ", data["differing_subsets"], whole), "subsets"),
-        flagged(numbers("Pairs that differ", data["distinguishable_pairs"], whole), "pairs"),
     ]
+    leader, many = view.results.leader, len(view.results.leaderboard) > 2
+    if leader and many:
+        title = "First verified" if leader.k == 1 else f"Top {leader.k} verified"
+        columns.insert(2, flagged(verdicts(title, data["top_verified"]), "verified"))
+    if len(view.results.subsets.names) > 1:
+        title = f"{view.terms.subsets.capitalize()} that differ"
+        columns.append(flagged(numbers(title, data["differing_subsets"], whole), "subsets"))
+    if many:
+        counts = numbers("Pairs that differ", data["distinguishable_pairs"], whole)
+        columns.append(flagged(counts, "pairs"))
     data |= {key: ["; ".join(names) for names in data[key]] for key in ("leaders", "changes")}
     return Table(data, columns)
 

@@ -33,6 +33,14 @@ def quotable_values(view: View) -> dict[str, str]:
             "verdict": "distinguishable" if pair.distinguishable else "not distinguishable",
             "differing_subsets": whole(sum(featured.by_subset.distinguishable)),
         }
+    if results.leader:
+        values["leader_p"] = scale.p(results.leader.p)
+    if hidden := results.hidden:
+        values |= {
+            "undecided_pairs": whole(hidden.undecided),
+            "hidden_pairs": whole(hidden.differing),
+            "hidden_both_ways": whole(hidden.both_ways),
+        }
     for row in board:
         values[f"score:{row.judge}"] = scale.score(row.score)
         values[f"interval:{row.judge}"] = scale.interval(row.low, row.high)

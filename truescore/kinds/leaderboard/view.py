@@ -22,6 +22,7 @@ class Terms:
     examples: str  # "2,985 examples"
     unit: str  # what is taken as independent: "example" or "cluster"
     score_title: str = "Score"
+    measured: str = ""  # for a sentence, if the title in lower case will not do
     example: str = "example"
     subset: str = "subset"
     subsets: str = "subsets"
@@ -38,6 +39,16 @@ class View:
 
     def judge(self, place: int) -> str:
         return self.results.leaderboard[place].judge
+
+    @property
+    def measured(self) -> str:
+        """The score in a word or two: "accuracy", "mean cost"."""
+        data, settings = self.results.data, self.results.settings
+        if not data.is_mean:
+            return self.terms.measured or self.terms.score_title.lower()
+        if data.are_verdicts and not settings.lower_is_better:
+            return "accuracy"
+        return f"mean {data.score_name or 'score'}"
 
     def better_of(self, a: int, b: int, gap: float) -> str:
         """`gap` is a's score minus b's."""

@@ -11,6 +11,7 @@ from truescore.core.errors import InputError
 from truescore.inputs.screening import zero_is_worst
 from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.leaderboard.analysis.board import Board, make_board
+from truescore.kinds.leaderboard.analysis.leader import recheck_top
 from truescore.kinds.leaderboard.analysis.subsets import BySubset, compare_by_subset
 from truescore.kinds.leaderboard.options import Correction, Settings
 from truescore.kinds.leaderboard.results import Alternative, RankShift
@@ -23,7 +24,8 @@ _MOST_SUBSETS_LEFT_OUT = 200
 def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> list[Alternative]:
     """The page's own findings first, then one row for each change."""
     settings = board.settings
-    rows = [_findings("none", "", board, settings, pair, table)]
+    top = board.judges[: settings.top]
+    rows = [_findings("none", "", board, settings, top, pair, table)]
     for choice, value, verdicts, changed in _other_data(board):
         # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
         with suppress(InputError):
@@ -36,7 +38,7 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
         for value in values:
             if value != getattr(settings, choice):
                 changed = settings.model_copy(update={choice: value})
-                rows.append(_findings(choice, value, board, changed, pair, table))
+                rows.append(_findings(choice, value, board, changed, top, pair, table))
     if 1 < len(board.screened.subsets) <= _MOST_SUBSETS_LEFT_OUT:
         rows += _without_each_subset(board, pair)
     return [row.model_copy(update={"changes": _changes(row, rows[0])}) for row in rows]
@@ -98,11 +100,11 @@ def _other_data(board: Board) -> Iterator[tuple[str, str, Verdicts, Settings]]:
 def _on_other_board(
     choice: str, value: str, other: Board, settings: Settings, board: Board, pair: tuple[int, int]
 ) -> Alternative:
-    names = [board.judges[judge] for judge in pair]
+    names, top = [board.judges[judge] for judge in pair], board.judges[: settings.top]
     if not set(names) <= set(other.judges):
-        return _findings(choice, value, other, settings, None, None)
+        return _findings(choice, value, other, settings, top, None, None)
     a, b = (other.judges.index(name) for name in names)
-    return _findings(choice, value, other, settings, (a, b), compare_by_subset(other, [a, b]))
+    return _findings(choice, value, other, settings, top, (a, b), compare_by_subset(other, [a, b]))
 
 
 def _findings(
@@ -110,10 +112,13 @@ def _findings(
     value: str,
     board: Board,
     settings: Settings,
+    top: list[str],
     pair: tuple[int, int] | None,
     table: BySubset | None,
 ) -> Alternative:
-    adjusted = adjust(board.comparisons.p(settings.test), settings.correction)
+    p = board.comparisons.p(settings.test)
+    adjusted = adjust(p, settings.correction)
+    top_p, top_verified = recheck_top(top, board.judges, board.ranks, p, settings.alpha)
     gap = p_adjusted = differing = None
     if pair and table:
         at = pair_index(min(pair), max(pair), len(board.judges))
@@ -132,6 +137,8 @@ def _findings(
         differing_subsets=differing,
         distinguishable_pairs=int((adjusted <= settings.alpha).sum()),
         pairs=len(adjusted),
+        top_p=top_p,
+        top_verified=top_verified,
     )
 
 
@@ -172,5 +179,6 @@ def _changes(row: Alternative, own: Alternative) -> list[str]:
         "verdict": row.distinguishable is not None and verdict(row) != verdict(own),
         "subsets": row.differing_subsets not in (None, own.differing_subsets),
         "pairs": row.distinguishable_pairs not in (None, own.distinguishable_pairs),
+        "verified": row.top_verified not in (None, own.top_verified),
     }
     return [finding for finding, differs in changed.items() if differs]

@@ -1,15 +1,26 @@
 """Ask every question of the leaderboard article."""
 
+import numpy as np
+
 from truescore.core import rewardbench
 from truescore.core.errors import InputError
 from truescore.kinds.leaderboard.analysis import cautions, robustness, subsets
 from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.analysis.hidden import search_hidden
+from truescore.kinds.leaderboard.analysis.leader import check_top
 from truescore.kinds.leaderboard.analysis.pairing import show_pairing
 from truescore.kinds.leaderboard.analysis.panel import audit_panels
 from truescore.kinds.leaderboard.analysis.ranking import rank_judges
 from truescore.kinds.leaderboard.analysis.workload import prepare_mixer
 from truescore.kinds.leaderboard.options import LeaderboardReading
-from truescore.kinds.leaderboard.results import Data, Exclusion, LeaderboardResults
+from truescore.kinds.leaderboard.results import (
+    Breakdown,
+    Data,
+    Exclusion,
+    Hidden,
+    LeaderboardResults,
+    Pairs,
+)
 
 
 def analyse_board(board: Board) -> LeaderboardResults:
@@ -21,6 +32,16 @@ def analyse_board(board: Board) -> LeaderboardResults:
         table = subsets.compare_by_subset(board, list(pair))
         featured = subsets.feature(board, pairs.between(*pair), table, data.chance)
         alternatives = robustness.try_alternatives(board, pair, table)
+    leader = check_top(board.ranks, np.array(pairs.p), settings.top, settings.alpha)
+    pairing = show_pairing(board, standings, pairs)
+    named = [
+        pair,
+        leader and (leader.inside, leader.outside),
+        pairing and (pairing.pair.a, pairing.pair.b),
+    ]
+    hidden, breakdowns = _search_subsets(
+        board, pairs, [each for each in named if isinstance(each, tuple)]
+    )
     return LeaderboardResults(
         provenance=verdicts.provenance,
         reading=LeaderboardReading(**dict(verdicts.reading)),
@@ -32,15 +53,29 @@ def analyse_board(board: Board) -> LeaderboardResults:
         gaps=cautions.account_for_gaps(board),
         cautions=list(cautions.find_cautions(board, standings, pair)),
         featured=featured,
-        pairing=show_pairing(board, standings, pairs),
+        pairing=pairing,
         alternatives=alternatives,
         rank_shift=robustness.shift_in_ranks(board),
         panels=audit_panels(board),
         subsets=subsets.subset_scores(board),
         mixer=prepare_mixer(board),
-        breakdowns=subsets.explored_breakdowns(board),
+        breakdowns=breakdowns,
         pairs=pairs,
+        leader=leader,
+        hidden=hidden,
     )
+
+
+def _search_subsets(
+    board: Board, pairs: Pairs, named: list[tuple[int, int]]
+) -> tuple[Hidden | None, list[Breakdown]]:
+    if not (among := subsets.searched_judges(board)):
+        return None, []
+    table = subsets.compare_by_subset(board, list(range(among)))
+    settings = board.settings
+    hidden = search_hidden(pairs, among, table.gap, table.p(settings.test), settings.alpha)
+    named = [*named, hidden.telling] if hidden.telling else named
+    return hidden, subsets.explored_breakdowns(board, table, among, named)
 
 
 def _featured_pair(board: Board) -> tuple[int, int] | None:

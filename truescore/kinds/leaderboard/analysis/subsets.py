@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from itertools import combinations
 
 import numpy as np
 
@@ -12,10 +14,14 @@ from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.results import Breakdown, FamilyWin, Featured, Pair, Subsets
 from truescore.stats import power
 from truescore.stats.multiplicity import adjust, next_threshold
-from truescore.stats.pairs import Tested
+from truescore.stats.pairs import Tested, pair_index
 
 EXPLORED_JUDGES = 20
 _MOST_EXPLORED_SUBSETS = 200
+# The search for hidden differences keeps to the judges that a page shows, and to a few seconds.
+_ALL_SEARCHED_UP_TO, _SEARCHED_OTHERWISE = 200, 50
+_MOST_SUBSET_TESTS = 500_000
+_MOST_UNCOUNTED_CELLS = 20_000_000  # pairs times units, where differences cannot be counted
 _CLOSE_TO_CHANCE = 0.2  # as a share of the chance level
 
 
@@ -59,13 +65,33 @@ def subset_scores(board: Board) -> Subsets:
     )
 
 
-def explored_breakdowns(board: Board) -> list[Breakdown]:
-    top = list(range(min(EXPLORED_JUDGES, len(board.judges))))
-    if len(top) < 2 or not 1 < len(board.screened.subsets) <= _MOST_EXPLORED_SUBSETS:
-        return []
-    table = compare_by_subset(board, top)
-    pairs = [(a, b) for a in top for b in top if a < b]
-    return [_breakdown(board, table, row, *pair) for row, pair in enumerate(pairs)]
+def searched_judges(board: Board) -> int:
+    """How many of the top judges are compared on every subset; 0 if none are."""
+    judges, subsets = len(board.judges), len(board.screened.subsets)
+    if judges < 2 or not 1 < subsets <= _MOST_EXPLORED_SUBSETS:
+        return 0
+    pairs = _MOST_SUBSET_TESTS / subsets
+    if not board.measure.counts_verdicts or board.design.clustered:
+        pairs = min(pairs, _MOST_UNCOUNTED_CELLS / board.design.units)
+    affordable = max(EXPLORED_JUDGES, int(np.sqrt(2 * pairs)))
+    return min(affordable, judges if judges <= _ALL_SEARCHED_UP_TO else _SEARCHED_OTHERWISE)
+
+
+def explored_breakdowns(
+    board: Board, table: BySubset, among: int, named: Iterable[tuple[int, int]]
+) -> list[Breakdown]:
+    """For the pairs of the top judges, and any other that the page names.
+
+    `table` holds the pairs of the first `among`.
+    """
+    pairs = {*combinations(range(min(EXPLORED_JUDGES, among)), 2)}
+    pairs |= {(min(pair), max(pair)) for pair in named}
+    return [
+        _breakdown(board, table, pair_index(a, b, among), a, b)
+        if b < among
+        else _breakdown(board, compare_by_subset(board, [a, b]), 0, a, b)
+        for a, b in sorted(pairs)
+    ]
 
 
 def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) -> Featured:

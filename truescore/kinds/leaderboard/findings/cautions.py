@@ -18,6 +18,13 @@ class FewUnits(Caution):
     """`value` is their number."""
 
 
+@dataclass(frozen=True)
+class FewClusters(Caution):
+    """`value` is their number: few enough to miss the rare one that a judge fails outright."""
+
+    has_worst_case_row: bool
+
+
 class UnequalUnits(Caution):
     """`value` is the largest one's share of the score."""
 
@@ -38,6 +45,8 @@ class FalseDiscoveries(Caution):
     """`value` is the share of findings that may be false, in percent."""
 
 
+# A kind of cluster that makes up a twentieth of all is absent from 60 one time in twenty.
+_FEW_CLUSTERS = 60
 _BY_KIND = {
     "few": FewUnits,
     "unequal": UnequalUnits,
@@ -49,8 +58,12 @@ _BY_KIND = {
 
 def find_cautions(view: View) -> Iterator[Caution]:
     results = view.results
+    few_clusters = results.data.clustering != "none" and results.data.units < _FEW_CLUSTERS
+    if few_clusters:
+        tried = any(row.value == "worst-case" for row in results.alternatives)
+        yield FewClusters(results.data.units, tried)
     for caution in results.cautions:
-        if caution.kind in _BY_KIND:
+        if caution.kind in _BY_KIND and not (caution.kind == "few" and few_clusters):
             yield _BY_KIND[caution.kind](caution.value)
     if results.settings.correction == "bh" and results.featured:
         yield FalseDiscoveries(100 * results.settings.alpha)

@@ -48,17 +48,19 @@ class Ranking:
     several_neighbours_differ: bool
     first_place: FirstPlace
     compared: bool
+    plots_scores: bool  # unless the first screen has shown them all
     long: bool  # too many to label
     labelled: int
     last_labelled: Standing
     rules_divide_tiers: bool
+    has_tiers: bool
     table_cut_to: int | None
     tiers: Tiers | None
     matrix: list[MatrixRow]
     guarded: bool
 
 
-def find_ranking(view: View) -> Ranking:
+def find_ranking(view: View, *, scores_shown: bool) -> Ranking:
     results = view.results
     board, found = results.leaderboard, results.summary
     judges, labelled, shown = len(board), min(len(board), LABELLED), shown_judges(results)
@@ -71,10 +73,12 @@ def find_ranking(view: View) -> Ranking:
         several_neighbours_differ=found.adjacent_distinguishable > 1,
         first_place=_first_place(board),
         compared=judges > 1,
+        plots_scores=not scores_shown,
         long=judges > LABELLED,
         labelled=labelled,
         last_labelled=board[labelled - 1],
         rules_divide_tiers=board[labelled - 1].tier > 1,
+        has_tiers=1 < board[-1].tier < judges,
         table_cut_to=shown if shown < judges else None,
         tiers=_tiers(view) if judges > 2 else None,
         matrix=[_matrix_row(view, a, labelled) for a in range(labelled)] if judges > 2 else [],

@@ -81,6 +81,7 @@ def find_subsets(view: View) -> Subsets | None:
     sizes, shown = results.subsets.n, shown_judges(results)
     if len(sizes) == 1:
         return None
+    comparable = results.featured and plotted_subsets(results.featured.by_subset)
     heat_map = HeatMap(
         len(sizes) > _MOST_WITH_LEVEL_TITLES, shown if shown < len(results.leaderboard) else None
     )
@@ -88,8 +89,8 @@ def find_subsets(view: View) -> Subsets | None:
         count=len(sizes),
         fewest=min(sizes),
         most=max(sizes),
-        pair=_pair_by_subset(view, results.featured) if results.featured else None,
-        spread=None if results.featured else _spread(view),
+        pair=_pair_by_subset(view, results.featured) if comparable and results.featured else None,
+        spread=None if comparable else _spread(view),
         heat_map=heat_map if len(sizes) <= _MOST_IN_HEAT_MAP else None,
     )
 
@@ -100,7 +101,10 @@ def _pair_by_subset(view: View, featured: Featured) -> PairBySubset:
         _wins(view, featured, pair.a, "A", featured.won_by_a),
         _wins(view, featured, pair.b, "B", featured.won_by_b),
     ]
-    differing, plotted = sum(side.subsets for side in sides), len(plotted_subsets(results))
+    differing, plotted = (
+        sum(side.subsets for side in sides),
+        len(plotted_subsets(featured.by_subset)),
+    )
     least = featured.smallest_detectable
     impossible = results.data.are_fractions and (least or 0) >= 1
     return PairBySubset(

@@ -1,0 +1,48 @@
+"""The tables of the verified top and of hidden differences."""
+
+from typing import Any
+
+from truescore.kinds.leaderboard.view import View
+from truescore.render.numbers import whole
+from truescore.render.tables.model import Table, numbers, text, verdicts
+
+
+def leader_table(view: View) -> Table:
+    rows = [view.results.leader] if view.results.leader else []
+    data: dict[str, list[Any]] = {
+        "k": [row.k for row in rows],
+        "inside": [view.judge(row.inside) for row in rows],
+        "outside": [view.judge(row.outside) for row in rows],
+        "p": [row.p for row in rows],
+        "verified": [row.verified for row in rows],
+    }
+    columns = [
+        text("Inside", data["inside"]),
+        text("Outside", data["outside"]),
+        numbers("K", data["k"], whole),
+        numbers("p", data["p"], view.scale.p),
+        verdicts("Verified", data["verified"]),
+    ]
+    return Table(data, columns)
+
+
+def hidden_table(view: View) -> Table:
+    results, hidden, scale = view.results, view.results.hidden, view.scale
+    keys = ("a", "b", "gap", "subset", "subset_gap", "p", "p_adjusted")
+    data: dict[str, list[Any]] = {key: [] for key in keys}
+    if hidden:
+        pairs = list(zip(hidden.a, hidden.b, strict=True))
+        gaps = {pair: results.pairs.between(*pair).gap for pair in set(pairs)}
+        data |= {key: getattr(hidden, key) for key in ("subset_gap", "p", "p_adjusted")}
+        data["a"], data["b"] = (list(map(view.judge, side)) for side in (hidden.a, hidden.b))
+        data["gap"] = [gaps[pair] for pair in pairs]
+        data["subset"] = [results.subsets.names[s] for s in hidden.subset]
+    columns = [
+        text("A", data["a"]),
+        text("B", data["b"]),
+        numbers(f"Gap overall{scale.gap_unit}", data["gap"], scale.gap),
+        text(view.terms.subset.capitalize(), data["subset"]),
+        numbers(f"Gap there{scale.gap_unit}", data["subset_gap"], scale.gap),
+        numbers("Adjusted p", data["p_adjusted"], scale.p),
+    ]
+    return Table(data, columns)
