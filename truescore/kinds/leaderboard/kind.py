@@ -52,6 +52,7 @@ def _joined(requests: Sequence[Request]) -> Request:
         columns=tuple(column for request in requests for column in request.columns),
         by_repeat=any(request.by_repeat for request in requests),
         verdicts_like=next((each.verdicts_like for each in requests if each.verdicts_like), None),
+        meaning=next((each.meaning for each in requests if each.verdicts_like), str.casefold),
         prepare=prepare,
     )
 

@@ -85,6 +85,11 @@ class ScoreSettings(Options):
         return self
 
     @property
+    def guarded(self) -> bool:
+        """Whether a finding of the bootstrap needs other tests to agree."""
+        return self.test in ("guarded", "worst-case")
+
+    @property
     def weighting(self) -> str:
         return self.weights if isinstance(self.weights, str) else "custom"
 

@@ -243,6 +243,13 @@ class Caution(Record):
     names: list[str] = []
 
 
+class SkewGuard(Record):
+    """Gaffke's test had to agree with every finding, and gaps' intervals were widened to match."""
+
+    skewness: float  # the largest in size among the judges
+    source: Literal["declared", "fractions", "guessed"]  # of the range of possible scores
+
+
 class Data(Record):
     noun: str
     examples: int
@@ -256,6 +263,7 @@ class Data(Record):
     has_ties: bool
     rewardbench: int | None  # its version
     chance: float | None
+    guard: SkewGuard | None = None
     score_name: str | None = None  # the column or metric
     is_mean: bool = True  # a score is the weighted mean of the examples' scores
 

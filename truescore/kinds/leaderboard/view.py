@@ -78,14 +78,17 @@ def usual_terms(results: LeaderboardResults, noun: str | None = None) -> Terms:
         for_scores, for_gaps = "wilson" if plain else "effective_wilson", "bonett_price"
     if settings.test == "bootstrap":
         for_gaps = "percentile"
+    gap_intervals = words["intervals"][for_gaps].format(scale.level)
     return Terms(
         scale=scale,
         noun=noun or data.noun,
         score=words["score"][weighting].format(mean),
         score_intervals=words["intervals"][for_scores].format(scale.level),
-        gap_intervals=words["intervals"][for_gaps].format(scale.level),
+        gap_intervals=words["intervals"]["widened"].format(gap_intervals)
+        if data.guard
+        else gap_intervals,
         test=words["test"][settings.test],
-        test_in_full=words["test_in_full"][settings.test],
+        test_in_full=words["test_in_full"]["worst-case" if data.guard else settings.test],
         correction=words["correction"][settings.correction],
         examples=f"{whole(data.examples)} examples",
         unit="example" if data.clustering == "none" else "cluster",

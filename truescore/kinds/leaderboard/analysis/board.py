@@ -15,7 +15,7 @@ from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
 from truescore.kinds.leaderboard.analysis.measure import MakeMeasure, Measure, Part
 from truescore.kinds.leaderboard.options import Settings
-from truescore.stats.design import Design, count_copies, make_design, rounding_noise
+from truescore.stats.design import Design, count_copies, make_design
 from truescore.stats.pairs import Comparisons
 from truescore.stats.ranks import shared_ranks
 
@@ -80,7 +80,7 @@ class Board:
 
     def ranks_under(self, scores: Floats) -> Ints:
         """The ranks that other scores of these judges would give."""
-        return rank_scores(self.direction * scores)
+        return rank_scores(self.direction * scores, self.measure.noise[self.order])
 
     def design_of(self, examples: Ints, subset_weights: Floats | None = None) -> Design | None:
         """The design of some examples alone; None if they make a single unit."""
@@ -118,14 +118,14 @@ def make_board(
         cluster=screened.clusters,
         copies=copies,
     )
-    ranks = rank_scores(measure.overall(design) * (-1 if settings.lower_is_better else 1))
+    merit = measure.overall(design) * (-1 if settings.lower_is_better else 1)
+    ranks = rank_scores(merit, measure.noise)
     order = np.argsort(ranks, kind="stable")
     return Board(
         verdicts, settings, screened, design, copies, measure, make_measure, order, ranks[order]
     )
 
 
-def rank_scores(merit: Floats) -> Ints:
+def rank_scores(merit: Floats, noise: Floats) -> Ints:
     """Equal scores share a rank, and an undefined one comes last."""
-    defined = np.isfinite(merit)
-    return shared_ranks(np.where(defined, merit, -np.inf), rounding_noise(merit[defined]))
+    return shared_ranks(np.where(np.isfinite(merit), merit, -np.inf), noise)

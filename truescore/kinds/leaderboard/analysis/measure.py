@@ -11,6 +11,7 @@ from truescore.inputs.screening import Screened
 from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.leaderboard.options import Settings
 from truescore.stats.design import Design
+from truescore.stats.guard import Guard
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
@@ -57,6 +58,16 @@ class Measure(ABC):
     def answers(self) -> Floats:
         """(judges, examples): equal wherever two judges did the same."""
         return self.screened.scores
+
+    @property
+    def noise(self) -> Floats:
+        """For each judge, the size below which a difference in score is only rounding."""
+        return np.full(len(self.screened.judges), 1e-13)
+
+    @property
+    def guard(self) -> Guard | None:
+        """The guard against skew, if this measure has one."""
+        return None
 
     @abstractmethod
     def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:

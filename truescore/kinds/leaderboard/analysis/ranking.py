@@ -67,7 +67,7 @@ def rank_judges(board: Board) -> tuple[list[Standing], Pairs, Summary]:
         threshold=threshold,
         undecided_excluding_zero=int((~decided & excludes_zero).sum()),
         decided_including_zero=int((decided & (compared.low <= 0) & (compared.high >= 0)).sum()),
-        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.test == "guarded" else 0,
+        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.guarded else 0,
         tiers_with_splits=np.unique(tier[compared.a[inside]]).tolist(),
     )
     return standings, pairs, summary

@@ -20,11 +20,13 @@ from truescore.kinds.leaderboard.results import (
     Hidden,
     LeaderboardResults,
     Pairs,
+    SkewGuard,
 )
 
 
 def analyse_board(board: Board) -> LeaderboardResults:
     verdicts, settings = board.verdicts, board.settings
+    _check_range(board)
     pair, data = _featured_pair(board), _describe(board)
     standings, pairs, summary = rank_judges(board)
     featured, alternatives = None, []
@@ -78,6 +80,17 @@ def _search_subsets(
     return hidden, subsets.explored_breakdowns(board, table, among, named)
 
 
+def _check_range(board: Board) -> None:
+    if not board.settings.range:
+        return
+    (low, high), scores = board.settings.range, board.screened.scores
+    if scores.min() < low or scores.max() > high:
+        raise InputError(
+            f"the scores run from {scores.min():g} to {scores.max():g}, outside --range {low:g} "
+            f"{high:g}. Give the whole scale."
+        )
+
+
 def _featured_pair(board: Board) -> tuple[int, int] | None:
     if board.settings.pair is None:
         return (0, 1) if len(board.judges) > 1 else None
@@ -89,7 +102,8 @@ def _featured_pair(board: Board) -> tuple[int, int] | None:
 
 def _describe(board: Board) -> Data:
     verdicts, design, chance = board.verdicts, board.design, board.settings.chance
-    scores = board.screened.scores
+    scores, guard = board.screened.scores, board.measure.guard
+    guarded = guard and guard.applies and len(board.judges) > 1
     if chance is None and board.measure.is_mean:
         chance = rewardbench.chance(verdicts.subsets)
     return Data.model_validate(
@@ -107,6 +121,9 @@ def _describe(board: Board) -> Data:
             "has_ties": board.has_ties,
             "rewardbench": rewardbench.version(verdicts.subsets),
             "chance": chance,
+            "guard": SkewGuard(skewness=guard.skewness, source=guard.source)
+            if guard and guarded
+            else None,
             "score_name": verdicts.score_name,
         }
     )

@@ -126,7 +126,7 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
         largest_undecided=next((int(s) for s in by_size if not decided[s] and lead[s]), None),
         smallest_detectable=float(np.fmin.reduce(detectable)),
         undecided_excluding_zero=int((~decided & ((table.low[0] > 0) | (table.high[0] < 0))).sum()),
-        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.test == "guarded" else 0,
+        guard_changed=int((by_bootstrap & ~decided).sum()) if settings.guarded else 0,
     )
 
 

@@ -33,6 +33,14 @@ class SkewedScores(Caution):
     """`value` is the largest skewness."""
 
 
+@dataclass(frozen=True)
+class GuardedAgainstSkew(Caution):
+    """`value` is the largest skewness."""
+
+    skewed: bool  # or else the author asked for the guard
+    range_is_guessed: bool
+
+
 class LoneUnit(Caution):
     """Some subset lies within one unit."""
 
@@ -62,8 +70,12 @@ def find_cautions(view: View) -> Iterator[Caution]:
     if few_clusters:
         tried = any(row.value == "worst-case" for row in results.alternatives)
         yield FewClusters(results.data.units, tried)
+    guard = results.data.guard
+    if guard:
+        yield GuardedAgainstSkew(guard.skewness, guard.skewness > 1, guard.source == "guessed")
+    said = {"few": few_clusters, "skewed": guard}
     for caution in results.cautions:
-        if caution.kind in _BY_KIND and not (caution.kind == "few" and few_clusters):
+        if caution.kind in _BY_KIND and not said.get(caution.kind):
             yield _BY_KIND[caution.kind](caution.value)
     if results.settings.correction == "bh" and results.featured:
         yield FalseDiscoveries(100 * results.settings.alpha)

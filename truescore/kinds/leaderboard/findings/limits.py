@@ -47,6 +47,14 @@ class WeakSubset(Limit):
 @dataclass(frozen=True)
 class PairWasChosen(Limit):
     by_author: bool
+    has_subsets: bool
+
+
+@dataclass(frozen=True)
+class VerificationAssumes(Limit):
+    """The proof is for Gaussian estimates, and a K and a score that were chosen in advance."""
+
+    several: bool
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,9 @@ def find_pair_limits(view: View) -> Iterator[Limit]:
             subsets.names[at], by.gap[at] or 0, subsets.n[at], by.p_adjusted[at], uneven
         )
     if len(results.leaderboard) > 2:
-        yield PairWasChosen(by_author=results.settings.pair is not None)
+        yield PairWasChosen(results.settings.pair is not None, has_subsets=len(subsets.n) > 1)
+        if results.leader and results.leader.verified:
+            yield VerificationAssumes(several=results.leader.k > 1)
 
 
 def find_data_limits(view: View) -> Iterator[Limit]:

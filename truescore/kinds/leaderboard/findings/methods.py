@@ -11,6 +11,7 @@ from truescore.render.labels import labels_in
 class Method:
     judges: int
     several_pairs: bool
+    verifies_top: bool
     subsets: int | None  # if there are several
     repeats: int | None  # the most that were averaged, if several
     excluded: int
@@ -42,9 +43,10 @@ def find_method(view: View) -> Method:
     subsets, causes = len(results.subsets.names), {out.cause for out in results.excluded}
     return Method(
         judges=len(results.leaderboard),
+        verifies_top=results.leader is not None and results.summary.pairs > 1,
         several_pairs=results.summary.pairs > 1,
         subsets=subsets if subsets > 1 else None,
-        repeats=data.most_repeats if data.most_repeats > 1 else None,
+        repeats=data.most_repeats if data.most_repeats > 1 and data.is_mean else None,
         excluded=len(results.excluded),
         excluded_for=[labels_in("leaderboard")["excluded_for"][cause] for cause in sorted(causes)],
         examples_read=data.examples + results.gaps.dropped,
@@ -70,6 +72,10 @@ def find_references(view: View, further: Iterable[str]) -> list[Reference]:
     keys: list[str] = [view.results.settings.correction]
     if data.is_mean:
         keys += ["daniels", "efron", *(("bonett", "wilson") if data.are_verdicts else ("hall",))]
+    if data.guard:
+        keys.append("gaffke")
+    if view.results.leader and len(view.results.leaderboard) > 2:
+        keys += ["hung", "sood"]
     if data.rewardbench == 1:
         keys.append("rewardbench")
     known = [Reference(*labels_in("leaderboard")["references"][key]) for key in keys]

@@ -82,7 +82,7 @@ def find_ranking(view: View, *, scores_shown: bool) -> Ranking:
         table_cut_to=shown if shown < judges else None,
         tiers=_tiers(view) if judges > 2 else None,
         matrix=[_matrix_row(view, a, labelled) for a in range(labelled)] if judges > 2 else [],
-        guarded=results.data.is_mean and results.settings.test == "guarded" and judges > 1,
+        guarded=results.data.is_mean and results.settings.guarded and judges > 1,
     )
 
 
