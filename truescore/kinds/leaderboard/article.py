@@ -1,6 +1,7 @@
 """Assemble the leaderboard's article from its results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from truescore.kinds.leaderboard import figures
 from truescore.kinds.leaderboard.additions import Additions
@@ -19,17 +20,27 @@ from truescore.kinds.leaderboard.findings import (
 )
 from truescore.kinds.leaderboard.published import compare_published
 from truescore.kinds.leaderboard.script_data import script_data
-from truescore.kinds.leaderboard.tables import leaderboard_tables
+from truescore.kinds.leaderboard.tables import leaderboard_tables, weights_table
 from truescore.kinds.leaderboard.values import quotable_values
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView, View
 from truescore.render.article import Article
 from truescore.render.labels import labels_in
 from truescore.render.presentation import Credits
 
 
 def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
-    results, added = view.results, Additions.merged(additions)
-    replication = credits.published and compare_published(credits.published, results)
+    added = Additions.merged(additions)
+    replication = credits.published and compare_published(credits.published, view.results)
+    article = ranking_article(view, added, "leaderboard/page.html.j2")
+    tables = {**article.tables, **(replication.tables if replication else {})}
+    if isinstance(weights := view.results.settings.weights, dict):
+        tables["weights"] = weights_table(weights)
+    return replace(article, tables=tables, context={**article.context, "replication": replication})
+
+
+def ranking_article(view: RankingView, added: Additions, template: str) -> Article:
+    """The sections that any ranking has, with what is `added`."""
+    results = view.results
     first_findings, first_figure = headlines.first_screen(view, added.headlines)
     scores_shown = first_figure == headlines.FirstFigure("top_scores", cut_to=None)
     findings = {
@@ -50,7 +61,7 @@ def make_article(view: View, additions: Sequence[Additions], credits: Credits) -
         "references": methods.find_references(view, added.references),
     }
     return Article(
-        "leaderboard/page.html.j2",
+        template,
         context={
             "f": findings,
             "added": added,
@@ -61,13 +72,8 @@ def make_article(view: View, additions: Sequence[Additions], credits: Credits) -
             "board": results.leaderboard,
             "script_data": script_data(results, view.scale),
             "labels": labels_in("leaderboard"),
-            "replication": replication,
         },
-        tables={
-            **leaderboard_tables(view),
-            **added.tables,
-            **(replication.tables if replication else {}),
-        },
+        tables={**leaderboard_tables(view), **added.tables},
         figures={**figures.drawings(view), **added.figures},
         values={**quotable_values(view), **added.values},
         headlines=first_findings,

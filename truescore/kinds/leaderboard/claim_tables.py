@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, numbers, text, verdicts
 
 
-def leader_table(view: View) -> Table:
+def leader_table(view: RankingView) -> Table:
     rows = [view.results.leader] if view.results.leader else []
     data: dict[str, list[Any]] = {
         "k": [row.k for row in rows],
@@ -26,7 +26,7 @@ def leader_table(view: View) -> Table:
     return Table(data, columns)
 
 
-def hidden_table(view: View) -> Table:
+def hidden_table(view: RankingView) -> Table:
     results, hidden, scale = view.results, view.results.hidden, view.scale
     keys = ("a", "b", "gap", "subset", "subset_gap", "p", "p_adjusted")
     data: dict[str, list[Any]] = {key: [] for key in keys}

@@ -16,7 +16,7 @@ from truescore.kinds.leaderboard.shown import (
     moved_judges,
     plotted_subsets,
 )
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Drawing
 from truescore.render.figures.canvas import WIDE, Mark, frame
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
@@ -32,7 +32,7 @@ _DECIDED, _UNDECIDED = "#2f6fb3", "#f0c987"
 _BOTH_WAYS, _ONE_WAY, _NOT_FOUND = "#a8380a", "#eda054", "#9aa3ad"
 
 
-def drawings(view: View) -> dict[str, Drawing]:
+def drawings(view: RankingView) -> dict[str, Drawing]:
     """The figures that these results can give."""
     results = view.results
     applies = {
@@ -55,11 +55,11 @@ def _point(scale: Scale, row: float, mark: Mark, value: float, *ends: float | No
     return Point(row, value * scale.factor, mark, low, high)
 
 
-def top_scores(view: View, width: int) -> Figure:
+def top_scores(view: RankingView, width: int) -> Figure:
     return leaderboard(view, width, RIVALS)
 
 
-def leading_gaps(view: View, width: int) -> Figure:
+def leading_gaps(view: RankingView, width: int) -> Figure:
     results, scale = view.results, view.scale
     pairs, alone = closest_across_the_cut(results), results.settings.top == 1
     marks = {
@@ -83,7 +83,7 @@ def leading_gaps(view: View, width: int) -> Figure:
     )
 
 
-def leaderboard(view: View, width: int, most: int = LABELLED) -> Figure:
+def leaderboard(view: RankingView, width: int, most: int = LABELLED) -> Figure:
     scale, top = view.scale, view.results.leaderboard[:most]
     return row_plot(
         width,
@@ -94,7 +94,7 @@ def leaderboard(view: View, width: int, most: int = LABELLED) -> Figure:
     )
 
 
-def rank_ranges(view: View, width: int) -> Figure:
+def rank_ranges(view: RankingView, width: int) -> Figure:
     results = view.results
     board = results.leaderboard
     figure, axes = frame(width, 300 if width >= WIDE else 240, 56)
@@ -109,7 +109,7 @@ def rank_ranges(view: View, width: int) -> Figure:
     return figure
 
 
-def matrix(view: View, width: int) -> Figure:
+def matrix(view: RankingView, width: int) -> Figure:
     judges, pairs = len(view.results.leaderboard), view.results.pairs
     cells = np.zeros((judges, judges), dtype=np.intp)
     cells[pairs.a, pairs.b] = cells[pairs.b, pairs.a] = np.where(pairs.distinguishable, 1, 2)
@@ -117,7 +117,7 @@ def matrix(view: View, width: int) -> Figure:
     return _cells_by_place(width, cells, key)
 
 
-def hidden_differences(view: View, width: int) -> Figure:
+def hidden_differences(view: RankingView, width: int) -> Figure:
     """The matrix of undecided pairs, by what the search of subsets found."""
     hidden, pairs = view.results.hidden, view.results.pairs
     assert hidden
@@ -151,13 +151,13 @@ def _cells_by_place(width: int, cells: Ints, key: dict[str, str]) -> Figure:
     return figure
 
 
-def subsets(view: View, width: int) -> Figure:
+def subsets(view: RankingView, width: int) -> Figure:
     featured = view.results.featured
     assert featured
     return _by_subset(view, width, featured.by_subset, featured.won_by_a + featured.won_by_b)
 
 
-def telling_pair(view: View, width: int) -> Figure:
+def telling_pair(view: RankingView, width: int) -> Figure:
     """Only the differences that the whole search found are marked."""
     hidden = view.results.hidden
     assert hidden and hidden.telling
@@ -166,7 +166,7 @@ def telling_pair(view: View, width: int) -> Figure:
     return _by_subset(view, width, pair, found)
 
 
-def _by_subset(view: View, width: int, pair: Breakdown, decided: list[int]) -> Figure:
+def _by_subset(view: RankingView, width: int, pair: Breakdown, decided: list[int]) -> Figure:
     scale, order = view.scale, plotted_subsets(pair)
     won = {
         view.judge(pair.a): Mark(BLUE, label="A is better"),
@@ -186,7 +186,7 @@ def _by_subset(view: View, width: int, pair: Breakdown, decided: list[int]) -> F
     )
 
 
-def pairing(view: View, width: int) -> Figure:
+def pairing(view: RankingView, width: int) -> Figure:
     results = view.results
     assert results.pairing
     scale, shown, pair = view.scale, results.pairing, results.pairing.pair
@@ -199,7 +199,7 @@ def pairing(view: View, width: int) -> Figure:
     return row_plot(width, ["Unpaired", "Paired"], points, f"Gap{scale.gap_unit}", reference=0)
 
 
-def rank_shift(view: View, width: int) -> Figure:
+def rank_shift(view: RankingView, width: int) -> Figure:
     results = view.results
     assert results.rank_shift
     shift, judges = results.rank_shift, moved_judges(results)

@@ -15,6 +15,7 @@ from truescore.kinds.leaderboard.additions import Additions
 from truescore.kinds.leaderboard.agreement.supplement import SUPPLEMENT as AGREEMENT
 from truescore.kinds.leaderboard.article import make_article, make_unbuilt_article
 from truescore.kinds.leaderboard.changes import describe_changes
+from truescore.kinds.leaderboard.correction.supplement import SUPPLEMENT as CORRECTION
 from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.kinds.leaderboard.tradeoffs.supplement import SUPPLEMENT as TRADEOFFS
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from truescore.inputs.sources import Source
     from truescore.inputs.verdicts import Verdicts
 
-SUPPLEMENTS = (AGREEMENT, TRADEOFFS)
+SUPPLEMENTS = (AGREEMENT, CORRECTION, TRADEOFFS)
 
 
 def read_scores(sources: Sequence[Source], chosen: Chosen) -> Verdicts:

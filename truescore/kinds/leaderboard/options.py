@@ -1,13 +1,14 @@
 """The options of a leaderboard."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field, model_validator
 
 from truescore.core.options import Option, Options
 from truescore.inputs.options import WEIGHTINGS, Reading, Weighting
 from truescore.kinds.leaderboard.agreement.options import AgreementReading, AgreementSettings
+from truescore.kinds.leaderboard.correction.options import CorrectionReading
 from truescore.kinds.leaderboard.tradeoffs.options import TradeoffReading, TradeoffSettings
 
 Test = Literal["guarded", "bootstrap", "sign-flip", "worst-case"]
@@ -37,9 +38,38 @@ ScoreRange = Annotated[
         "LOW HIGH", "The lowest and highest possible scores, for the guard against skew.", (0, 1)
     ),
 ]
+CorrectionOption = Annotated[Correction, Option("NAME", "The correction for many tests.")]
+PairOption = Annotated[
+    tuple[str, str] | None, Option("A B", "The pair to break out by subset. Default: the top two.")
+]
+AlphaOption = Annotated[float, Field(ge=0.0001, le=0.5), Option("P", "The error rate.")]
+TopOption = Annotated[
+    int, Field(ge=1), Option("K", "Test whether the first K are really the best K.")
+]
 
 
-class LeaderboardReading(TradeoffReading, AgreementReading, Reading):
+class RankingSettings(Protocol):
+    """What the shared sections ask of any ranking's settings."""
+
+    @property
+    def correction(self) -> str: ...
+    @property
+    def pair(self) -> tuple[str, str] | None: ...
+    @property
+    def alpha(self) -> float: ...
+    @property
+    def top(self) -> int: ...
+    @property
+    def test(self) -> str: ...
+    @property
+    def guarded(self) -> bool: ...
+    @property
+    def weighting(self) -> str: ...
+    @property
+    def lower_is_better(self) -> bool: ...
+
+
+class LeaderboardReading(TradeoffReading, CorrectionReading, AgreementReading, Reading):
     """Which columns and files to read. Usual names need no setting."""
 
 
@@ -48,17 +78,14 @@ class ScoreSettings(Options):
 
     weights: Weights = "pooled"
     test: Annotated[Test, Option("NAME", "The paired test.")] = "guarded"
-    correction: Annotated[Correction, Option("NAME", "The correction for many tests.")] = "holm"
+    correction: CorrectionOption = "holm"
     missing: Annotated[
         Literal["common", "zero"],
         Option("HOW", "Keep to shared examples, or count a missing score as zero."),
     ] = "common"
     ties: Annotated[Literal["half", "zero"], Option("HOW", "What a tie counts as.")] = "half"
-    pair: Annotated[
-        tuple[str, str] | None,
-        Option("A B", "The pair to break out by subset. Default: the top two."),
-    ] = None
-    alpha: Annotated[float, Field(ge=1e-4, le=0.5), Option("P", "The error rate.")] = 0.05
+    pair: PairOption = None
+    alpha: AlphaOption = 0.05
     max_tie_rate: Annotated[
         float, Field(ge=0, le=1), Option("SHARE", "Exclude a judge with more ties.")
     ] = 0.5
@@ -66,9 +93,7 @@ class ScoreSettings(Options):
         float, Field(ge=0, le=1), Option("SHARE", "Exclude a judge with fewer examples.")
     ] = 0.9
     lower_is_better: Annotated[bool, Option("", "Rank the lowest score first.")] = False
-    top: Annotated[
-        int, Field(ge=1), Option("K", "Test whether the first K are really the best K.")
-    ] = 1
+    top: TopOption = 1
     range: ScoreRange = None
     chance: Annotated[float | None, Option("SCORE", "What guessing would score.", 0.5)] = None
 

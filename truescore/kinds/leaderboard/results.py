@@ -1,11 +1,12 @@
 """The results of a leaderboard. Judges are referred to by their position in `leaderboard`."""
 
 from importlib import import_module
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from truescore.core.results import FloatOrNone, Record, ResultsOfData
 from truescore.kinds.leaderboard.agreement.results import AgreementResults
-from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
+from truescore.kinds.leaderboard.correction.results import CorrectionResults
+from truescore.kinds.leaderboard.options import LeaderboardReading, RankingSettings, Settings
 from truescore.kinds.leaderboard.tradeoffs.results import TradeoffResults
 
 
@@ -163,7 +164,15 @@ class Alternative(Record):
     """The headline findings under one other choice; None where they were not recomputed."""
 
     choice: Literal[
-        "none", "weights", "clusters", "test", "correction", "ties", "missing", "without"
+        "none",
+        "weights",
+        "clusters",
+        "test",
+        "correction",
+        "ties",
+        "missing",
+        "covariate",
+        "without",
     ]
     value: str
     leaders: list[str]
@@ -268,10 +277,14 @@ class Data(Record):
     is_mean: bool = True  # a score is the weighted mean of the examples' scores
 
 
-class LeaderboardResults(ResultsOfData):
-    kind: Literal["leaderboard"] = "leaderboard"
-    reading: LeaderboardReading
-    settings: Settings
+class RankingResults(ResultsOfData):
+    """What the shared sections show of any ranking."""
+
+    if TYPE_CHECKING:  # each kind has a field of its own type
+
+        @property
+        def settings(self) -> RankingSettings: ...
+
     data: Data
     leaderboard: list[Standing]
     summary: Summary
@@ -289,10 +302,17 @@ class LeaderboardResults(ResultsOfData):
     pairs: Pairs
     leader: Leader | None = None
     hidden: Hidden | None = None
-    agreement: AgreementResults | None = None
-    tradeoffs: TradeoffResults | None = None
 
     def pair(self, a: str, b: str) -> Pair:
         """The comparison of two judges by name; `gap` is a's score minus b's."""
         found: Pair = import_module("truescore.notebook").pair(self, a, b)
         return found
+
+
+class LeaderboardResults(RankingResults):
+    kind: Literal["leaderboard"] = "leaderboard"
+    reading: LeaderboardReading
+    settings: Settings
+    agreement: AgreementResults | None = None
+    correction: CorrectionResults | None = None
+    tradeoffs: TradeoffResults | None = None

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.results import RankingResults
 from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
 from truescore.render.numbers import Scale, roughly, whole
 
 
-def script_data(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
+def script_data(results: RankingResults, scale: Scale) -> dict[str, Any]:
     data: dict[str, Any] = {
         "judges": [row.judge for row in results.leaderboard],
         "ranks": [row.rank for row in results.leaderboard],
@@ -29,7 +29,7 @@ def script_data(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
     return data
 
 
-def _explorer(results: LeaderboardResults, scale: Scale) -> dict[str, Any]:
+def _explorer(results: RankingResults, scale: Scale) -> dict[str, Any]:
     shown, pairs = shown_judges(results), results.pairs
     featured = results.featured.overall if results.featured else None
 

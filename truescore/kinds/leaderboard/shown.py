@@ -1,6 +1,6 @@
 """Which rows a figure or table shows when there are too many for all."""
 
-from truescore.kinds.leaderboard.results import Breakdown, LeaderboardResults, Pair
+from truescore.kinds.leaderboard.results import Breakdown, Pair, RankingResults
 
 LABELLED = 20
 RIVALS = 5  # on the first screen
@@ -9,7 +9,7 @@ _MOST_SUBSETS = 40
 _BIGGEST_MOVERS = 5
 
 
-def shown_judges(results: LeaderboardResults) -> int:
+def shown_judges(results: RankingResults) -> int:
     judges = len(results.leaderboard)
     return judges if judges <= _ALL_SHOWN_UP_TO else _SHOWN_OTHERWISE
 
@@ -27,7 +27,7 @@ def plotted_subsets(pair: Breakdown) -> list[int]:
     return sorted(clearest, key=lambda s: (-round(defined[s], 12), s))
 
 
-def closest_across_the_cut(results: LeaderboardResults) -> list[Pair]:
+def closest_across_the_cut(results: RankingResults) -> list[Pair]:
     """The pairs that decide whether the top is verified: those of largest p, in rank order."""
     k, pairs = results.leader.k if results.leader else 1, results.pairs
     across = [at for at, (a, b) in enumerate(zip(pairs.a, pairs.b, strict=True)) if a < k <= b]
@@ -35,7 +35,7 @@ def closest_across_the_cut(results: LeaderboardResults) -> list[Pair]:
     return [pairs.between(pairs.a[at], pairs.b[at]) for at in sorted(closest)]
 
 
-def moved_judges(results: LeaderboardResults) -> list[int]:
+def moved_judges(results: RankingResults) -> list[int]:
     """The leaders, then those further down whose rank moves most."""
     assert results.rank_shift
     shift = results.rank_shift

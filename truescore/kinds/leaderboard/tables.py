@@ -10,13 +10,13 @@ from truescore.kinds.leaderboard.claim_tables import hidden_table, leader_table
 from truescore.kinds.leaderboard.results import (
     Alternative,
     Exclusion,
-    LeaderboardResults,
     Pair,
     Panel,
+    RankingResults,
     Standing,
 )
 from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.grammar import whole_span
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, fixed, percent, whole
@@ -25,7 +25,7 @@ from truescore.render.tables.model import Column, Table, fields_of, numbers, ran
 _SHADES = 8
 
 
-def leaderboard_tables(view: View) -> dict[str, Table]:
+def leaderboard_tables(view: RankingView) -> dict[str, Table]:
     results, scale = view.results, view.scale
     tables = {
         "leaderboard": standings(view),
@@ -40,20 +40,16 @@ def leaderboard_tables(view: View) -> dict[str, Table]:
         tables["robustness"] = _robustness(view)
     if results.panels:
         tables["panels"] = _panels(results)
-    if isinstance(weights := results.settings.weights, dict):
-        data: dict[str, Sequence[object]] = {
-            "subset": list(weights),
-            "weight": list(weights.values()),
-        }
-        columns = [
-            text("Subset", weights),
-            numbers("Weight", list(weights.values()), "{:g}".format),
-        ]
-        tables["weights"] = Table(data, columns)
     return tables
 
 
-def standings(view: View) -> Table:
+def weights_table(weights: dict[str, float]) -> Table:
+    values = list(weights.values())
+    columns = [text("Subset", weights), numbers("Weight", values, "{:g}".format)]
+    return Table({"subset": list(weights), "weight": values}, columns)
+
+
+def standings(view: RankingView) -> Table:
     results, scale, noun = view.results, view.scale, view.terms.noun
     data = fields_of(results.leaderboard, *Standing.model_fields)
     columns = [
@@ -77,7 +73,7 @@ def _comparison_columns(data: dict[str, list[Any]], scale: Scale) -> list[Column
     ]
 
 
-def _pairs(results: LeaderboardResults, scale: Scale) -> Table:
+def _pairs(results: RankingResults, scale: Scale) -> Table:
     names = [row.judge for row in results.leaderboard]
     data = {name: getattr(results.pairs, name) for name in Pair.model_fields}
     data |= {side: [names[judge] for judge in data[side]] for side in "ab"}
@@ -88,7 +84,7 @@ def _pairs(results: LeaderboardResults, scale: Scale) -> Table:
     )
 
 
-def _subsets(results: LeaderboardResults, scale: Scale) -> Table:
+def _subsets(results: RankingResults, scale: Scale) -> Table:
     tested = ("gap", "low", "high", "p", "p_adjusted", "distinguishable")
     data: dict[str, list[Any]] = {
         key: [] for key in ("a", "b", "subset", "n", "score_a", "score_b", *tested)
@@ -116,7 +112,7 @@ def _subsets(results: LeaderboardResults, scale: Scale) -> Table:
     return Table(data, columns)
 
 
-def _subset_scores(results: LeaderboardResults, scale: Scale, noun: str) -> Table:
+def _subset_scores(results: RankingResults, scale: Scale, noun: str) -> Table:
     subsets, board = results.subsets, results.leaderboard
     data: dict[str, Sequence[object]] = {
         "judge": [row.judge for row in board for _ in subsets.names],
@@ -149,7 +145,7 @@ def _subset_scores(results: LeaderboardResults, scale: Scale, noun: str) -> Tabl
     return Table(data, columns, [row.rank for row in board[: len(shown)]])
 
 
-def _excluded(results: LeaderboardResults, noun: str) -> Table:
+def _excluded(results: RankingResults, noun: str) -> Table:
     names = [out.judge for out in results.excluded]
     reasons = [exclusion_reason(out) for out in results.excluded]
     columns = [text(noun.capitalize(), names), text("Reason", reasons)]
@@ -162,7 +158,7 @@ def exclusion_reason(exclusion: Exclusion) -> str:
     )
 
 
-def _robustness(view: View) -> Table:
+def _robustness(view: RankingView) -> Table:
     rows, scale = view.results.alternatives, view.scale
     data = fields_of(rows, *Alternative.model_fields)
     leaders = [
@@ -197,7 +193,7 @@ def _robustness(view: View) -> Table:
     return Table(data, columns)
 
 
-def _panels(results: LeaderboardResults) -> Table:
+def _panels(results: RankingResults) -> Table:
     data = fields_of(results.panels.panels if results.panels else [], *Panel.model_fields)
     share, two = partial(percent, digits=2), partial(fixed, digits=2)
     columns = [

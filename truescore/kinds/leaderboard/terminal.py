@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from truescore.kinds.leaderboard import tables
-from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.results import RankingResults
 from truescore.kinds.leaderboard.shown import LABELLED, shown_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.labels import labels_in
 from truescore.render.numbers import count, percent
 from truescore.render.terminal import as_text
 
 
-def summary(view: View) -> str:
+def summary(view: RankingView) -> str:
     results = view.results
     shown, judges = shown_judges(results), len(results.leaderboard)
     weighting = labels_in("leaderboard")["weightings"][results.settings.weighting]
@@ -28,7 +28,7 @@ def summary(view: View) -> str:
     return "\n\n".join(parts)
 
 
-def set_aside(results: LeaderboardResults) -> Iterator[str]:
+def set_aside(results: RankingResults) -> Iterator[str]:
     for exclusion in results.excluded:
         yield f"Excluded {exclusion.judge}: {tables.exclusion_reason(exclusion)}."
     gaps = results.gaps
@@ -52,7 +52,7 @@ def set_aside(results: LeaderboardResults) -> Iterator[str]:
         )
 
 
-def _matrix(results: LeaderboardResults) -> str:
+def _matrix(results: RankingResults) -> str:
     places = range(min(LABELLED, len(results.leaderboard)))
 
     def mark(a: int, b: int) -> str:

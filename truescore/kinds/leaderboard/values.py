@@ -1,10 +1,10 @@
 """The computed values that an author's prose may quote by name."""
 
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.numbers import whole
 
 
-def quotable_values(view: View) -> dict[str, str]:
+def quotable_values(view: RankingView) -> dict[str, str]:
     results = view.results
     scale, board = view.scale, results.leaderboard
     values = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from truescore.kinds.leaderboard.results import Alternative, LeaderboardResults
+from truescore.kinds.leaderboard.results import Alternative, LeaderboardResults, RankingResults
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, whole
 
@@ -29,8 +29,8 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class View:
-    results: LeaderboardResults
+class RankingView:
+    results: RankingResults
     terms: Terms
 
     @property
@@ -62,6 +62,15 @@ class View:
     def with_choice(self, row: Alternative) -> str:
         """The same, inside a sentence."""
         return str(labels_in("leaderboard")["with_choice"][row.choice][row.value])
+
+    def topic(self, row: Alternative) -> str:
+        """What a finding depends on, if this choice changes it."""
+        return str(labels_in("leaderboard")["topic"][row.choice])
+
+
+@dataclass(frozen=True)
+class View(RankingView):
+    results: LeaderboardResults
 
 
 def usual_terms(results: LeaderboardResults, noun: str | None = None) -> Terms:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.errors import InputError, nearest
 from truescore.core.names import matching
 from truescore.core.progress import progress
@@ -16,6 +16,7 @@ from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
 from truescore.kinds.leaderboard.analysis.measure import MakeMeasure, Measure, Part
 from truescore.kinds.leaderboard.options import Settings
 from truescore.stats.design import Design, count_copies, make_design
+from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 from truescore.stats.ranks import shared_ranks
 
@@ -62,14 +63,30 @@ class Board:
         return ties is not None and bool(ties[self.screened.kept].any())
 
     @property
-    def leaders(self) -> list[str]:
-        return self.judges[: int((self.ranks == 1).sum())]
+    def subsets(self) -> tuple[str, ...]:
+        return self.screened.subsets
+
+    @property
+    def counts_verdicts(self) -> bool:
+        return self.measure.counts_verdicts
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return self.measure.estimate(self.whole)
 
     @cached_property
     def comparisons(self) -> Comparisons:
         pairs = len(self.judges) * (len(self.judges) - 1) // 2
         with progress("Comparing pairs", pairs, long=pairs * self.design.units > 5e7) as advance:
             return self.measure.compare(self.whole, advance)
+
+    def compare_within(self, subset: int, places: list[int]) -> Comparisons | None:
+        part = self.part(places, np.flatnonzero(self.screened.subset == subset))
+        return self.measure.compare(part) if part else None
+
+    def agree_throughout(self, a: int, b: int) -> Bools:
+        answers = self.measure.answers[self.order[[a, b]]]
+        return np.asarray(np.bincount(self.screened.subset, answers[0] != answers[1]) == 0)
 
     def part(
         self, places: Sequence[int], examples: Ints, subset_weights: Floats | None = None
@@ -126,6 +143,8 @@ def make_board(
     )
 
 
-def rank_scores(merit: Floats, noise: Floats) -> Ints:
+def rank_scores(merit: Floats, noise: Floats | None = None) -> Ints:
     """Equal scores share a rank, and an undefined one comes last."""
-    return shared_ranks(np.where(np.isfinite(merit), merit, -np.inf), noise)
+    defined = np.isfinite(merit)
+    noise = 1e-13 * np.abs(np.where(defined, merit, 0.0)) if noise is None else noise
+    return shared_ranks(np.where(defined, merit, -np.inf), noise)

@@ -3,12 +3,29 @@
 import numpy as np
 
 from truescore.core.arrays import Floats
-from truescore.kinds.leaderboard.results import Hidden, Pairs
+from truescore.kinds.leaderboard.analysis.ranked import Ranked
+from truescore.kinds.leaderboard.analysis.subsets import compare_by_subset, explored_breakdowns
+from truescore.kinds.leaderboard.results import Breakdown, Hidden, Pairs
 from truescore.stats.hidden_differences import find_hidden
 from truescore.stats.pairs import pair_index
 
 
-def search_hidden(pairs: Pairs, among: int, gaps: Floats, p: Floats, alpha: float) -> Hidden:
+def search_subsets(
+    board: Ranked, pairs: Pairs, among: int, named: list[tuple[int, int]]
+) -> tuple[Hidden | None, list[Breakdown]]:
+    """Among the top judges: the hidden differences, and the breakdowns that the explorer shows.
+
+    `named` are further pairs to break down, since the page speaks of them.
+    """
+    if not among:
+        return None, []
+    table, settings = compare_by_subset(board, list(range(among))), board.settings
+    hidden = _search(pairs, among, table.gap, table.p(settings.test), settings.alpha)
+    named = [*named, hidden.telling] if hidden.telling else named
+    return hidden, explored_breakdowns(board, table, among, named)
+
+
+def _search(pairs: Pairs, among: int, gaps: Floats, p: Floats, alpha: float) -> Hidden:
     """`gaps` and `p` are (pairs, subsets), for the pairs of the first `among` in row order."""
     a, b = np.triu_indices(among, 1)
     rows = pair_index(a, b, pairs.b[-1] + 1)

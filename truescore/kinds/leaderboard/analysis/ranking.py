@@ -3,20 +3,20 @@
 import numpy as np
 
 from truescore.core.arrays import nan_as_none
-from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.analysis.ranked import Ranked
 from truescore.kinds.leaderboard.results import Pairs, Standing, Summary
 from truescore.stats import power, ranks
 from truescore.stats.multiplicity import adjust, next_threshold
 
 
-def rank_judges(board: Board) -> tuple[list[Standing], Pairs, Summary]:
-    settings, compared, verdicts = board.settings, board.comparisons, board.measure.counts_verdicts
+def rank_judges(board: Ranked) -> tuple[list[Standing], Pairs, Summary]:
+    settings, compared, verdicts = board.settings, board.comparisons, board.counts_verdicts
     judges, examples = len(board.judges), board.examples
     p = compared.p(settings.test)
     adjusted = adjust(p, settings.correction)
     decided = adjusted <= settings.alpha
 
-    scores = board.measure.estimate(board.whole)
+    scores = board.estimates
     best, worst = ranks.rank_ranges(judges, compared.a, compared.b, decided)
     tier = ranks.tiers(judges, compared.a, compared.b, decided)
     standings = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -10,9 +10,13 @@ from truescore.core import rewardbench
 from truescore.core.errors import InputError
 from truescore.inputs.screening import zero_is_worst
 from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.leaderboard.analysis.alternatives import (
+    findings_on_other,
+    findings_under,
+    with_changes,
+)
 from truescore.kinds.leaderboard.analysis.board import Board, make_board
-from truescore.kinds.leaderboard.analysis.leader import recheck_top
-from truescore.kinds.leaderboard.analysis.subsets import BySubset, compare_by_subset
+from truescore.kinds.leaderboard.analysis.subsets import BySubset
 from truescore.kinds.leaderboard.options import Correction, Settings
 from truescore.kinds.leaderboard.results import Alternative, RankShift
 from truescore.stats.multiplicity import adjust
@@ -25,7 +29,7 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
     """The page's own findings first, then one row for each change."""
     settings = board.settings
     top = board.judges[: settings.top]
-    rows = [_findings("none", "", board, settings, top, pair, table)]
+    rows = [findings_under("none", "", board, settings, top, pair, table)]
     for choice, value, verdicts, changed in _other_data(board):
         # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
         with suppress(InputError):
@@ -33,15 +37,15 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
             other = make_board(
                 verdicts, changed.model_copy(update={"test": "guarded"}), board.make_measure
             )
-            rows.append(_on_other_board(choice, value, other, changed, board, pair))
+            rows.append(findings_on_other(choice, value, other, changed, board, pair))
     for choice, values in (("test", board.measure.tests), ("correction", get_args(Correction))):
         for value in values:
             if value != getattr(settings, choice):
                 changed = settings.model_copy(update={choice: value})
-                rows.append(_findings(choice, value, board, changed, top, pair, table))
+                rows.append(findings_under(choice, value, board, changed, top, pair, table))
     if 1 < len(board.screened.subsets) <= _MOST_SUBSETS_LEFT_OUT:
         rows += _without_each_subset(board, pair)
-    return [row.model_copy(update={"changes": _changes(row, rows[0])}) for row in rows]
+    return with_changes(rows)
 
 
 def shift_in_ranks(board: Board) -> RankShift | None:
@@ -97,51 +101,6 @@ def _other_data(board: Board) -> Iterator[tuple[str, str, Verdicts, Settings]]:
         yield "clusters", "none", verdicts.with_clustering("none"), settings
 
 
-def _on_other_board(
-    choice: str, value: str, other: Board, settings: Settings, board: Board, pair: tuple[int, int]
-) -> Alternative:
-    names, top = [board.judges[judge] for judge in pair], board.judges[: settings.top]
-    if not set(names) <= set(other.judges):
-        return _findings(choice, value, other, settings, top, None, None)
-    a, b = (other.judges.index(name) for name in names)
-    return _findings(choice, value, other, settings, top, (a, b), compare_by_subset(other, [a, b]))
-
-
-def _findings(
-    choice: Any,
-    value: str,
-    board: Board,
-    settings: Settings,
-    top: list[str],
-    pair: tuple[int, int] | None,
-    table: BySubset | None,
-) -> Alternative:
-    p = board.comparisons.p(settings.test)
-    adjusted = adjust(p, settings.correction)
-    top_p, top_verified = recheck_top(top, board.judges, board.ranks, p, settings.alpha)
-    gap = p_adjusted = differing = None
-    if pair and table:
-        at = pair_index(min(pair), max(pair), len(board.judges))
-        gap = board.comparisons.gap[at] * (1 if pair[0] < pair[1] else -1) + 0.0
-        p_adjusted = float(adjusted[at])
-        if len(board.screened.subsets) > 1:
-            by_subset = adjust(table.p(settings.test)[0], settings.correction)
-            differing = int((by_subset <= settings.alpha).sum())
-    return Alternative(
-        choice=choice,
-        value=value,
-        leaders=board.leaders,
-        gap=gap,
-        p_adjusted=p_adjusted,
-        distinguishable=None if p_adjusted is None else p_adjusted <= settings.alpha,
-        differing_subsets=differing,
-        distinguishable_pairs=int((adjusted <= settings.alpha).sum()),
-        pairs=len(adjusted),
-        top_p=top_p,
-        top_verified=top_verified,
-    )
-
-
 def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Alternative]:
     """The pair's new p-value is corrected beside the other pairs' original ones."""
     settings, subset = board.settings, board.screened.subset
@@ -168,17 +127,3 @@ def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Altern
             distinguishable_pairs=None,
             pairs=None,
         )
-
-
-def _changes(row: Alternative, own: Alternative) -> list[str]:
-    def verdict(findings: Alternative) -> float:
-        return float(np.sign(findings.gap or 0.0)) if findings.distinguishable else 0.0
-
-    changed = {
-        "leader": row.leaders != own.leaders,
-        "verdict": row.distinguishable is not None and verdict(row) != verdict(own),
-        "subsets": row.differing_subsets not in (None, own.differing_subsets),
-        "pairs": row.distinguishable_pairs not in (None, own.distinguishable_pairs),
-        "verified": row.top_verified not in (None, own.top_verified),
-    }
-    return [finding for finding, differs in changed.items() if differs]

@@ -6,7 +6,7 @@ from truescore.core import rewardbench
 from truescore.core.errors import InputError
 from truescore.kinds.leaderboard.analysis import cautions, robustness, subsets
 from truescore.kinds.leaderboard.analysis.board import Board
-from truescore.kinds.leaderboard.analysis.hidden import search_hidden
+from truescore.kinds.leaderboard.analysis.hidden import search_subsets
 from truescore.kinds.leaderboard.analysis.leader import check_top
 from truescore.kinds.leaderboard.analysis.pairing import show_pairing
 from truescore.kinds.leaderboard.analysis.panel import audit_panels
@@ -14,12 +14,9 @@ from truescore.kinds.leaderboard.analysis.ranking import rank_judges
 from truescore.kinds.leaderboard.analysis.workload import prepare_mixer
 from truescore.kinds.leaderboard.options import LeaderboardReading
 from truescore.kinds.leaderboard.results import (
-    Breakdown,
     Data,
     Exclusion,
-    Hidden,
     LeaderboardResults,
-    Pairs,
     SkewGuard,
 )
 
@@ -41,8 +38,11 @@ def analyse_board(board: Board) -> LeaderboardResults:
         leader and (leader.inside, leader.outside),
         pairing and (pairing.pair.a, pairing.pair.b),
     ]
-    hidden, breakdowns = _search_subsets(
-        board, pairs, [each for each in named if isinstance(each, tuple)]
+    hidden, breakdowns = search_subsets(
+        board,
+        pairs,
+        subsets.searched_judges(board),
+        [each for each in named if isinstance(each, tuple)],
     )
     return LeaderboardResults(
         provenance=verdicts.provenance,
@@ -66,18 +66,6 @@ def analyse_board(board: Board) -> LeaderboardResults:
         leader=leader,
         hidden=hidden,
     )
-
-
-def _search_subsets(
-    board: Board, pairs: Pairs, named: list[tuple[int, int]]
-) -> tuple[Hidden | None, list[Breakdown]]:
-    if not (among := subsets.searched_judges(board)):
-        return None, []
-    table = subsets.compare_by_subset(board, list(range(among)))
-    settings = board.settings
-    hidden = search_hidden(pairs, among, table.gap, table.p(settings.test), settings.alpha)
-    named = [*named, hidden.telling] if hidden.telling else named
-    return hidden, subsets.explored_breakdowns(board, table, among, named)
 
 
 def _check_range(board: Board) -> None:

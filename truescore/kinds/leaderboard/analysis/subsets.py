@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import combinations
 
@@ -11,6 +11,7 @@ import numpy as np
 from truescore.core import rewardbench
 from truescore.core.arrays import Bools, Floats, nan_as_none
 from truescore.kinds.leaderboard.analysis.board import Board
+from truescore.kinds.leaderboard.analysis.ranked import Ranked
 from truescore.kinds.leaderboard.results import Breakdown, FamilyWin, Featured, Pair, Subsets
 from truescore.stats import power
 from truescore.stats.multiplicity import adjust, next_threshold
@@ -37,14 +38,12 @@ class BySubset(Tested):
     df: Floats
 
 
-def compare_by_subset(board: Board, judges: list[int]) -> BySubset:
+def compare_by_subset(board: Ranked, judges: list[int]) -> BySubset:
     a, b = np.triu_indices(len(judges), 1)
     names = [field.name for field in fields(BySubset)]
-    table = {name: np.full((len(a), len(board.screened.subsets)), np.nan) for name in names}
-    for s in range(len(board.screened.subsets)):
-        examples = np.flatnonzero(board.screened.subset == s)
-        if part := board.part(judges, examples):
-            compared = board.measure.compare(part)
+    table = {name: np.full((len(a), len(board.subsets)), np.nan) for name in names}
+    for s in range(len(board.subsets)):
+        if compared := board.compare_within(s, judges):
             for name in names:
                 table[name][:, s] = getattr(compared, name)
         else:
@@ -58,7 +57,7 @@ def compare_by_subset(board: Board, judges: list[int]) -> BySubset:
 def subset_scores(board: Board) -> Subsets:
     subset = board.screened.subset
     return Subsets(
-        names=list(board.screened.subsets),
+        names=list(board.subsets),
         n=np.bincount(subset).tolist(),
         weights=np.bincount(subset, board.design.weights).tolist(),
         scores=[nan_as_none(row) for row in board.subset_scores],
@@ -67,18 +66,18 @@ def subset_scores(board: Board) -> Subsets:
 
 def searched_judges(board: Board) -> int:
     """How many of the top judges are compared on every subset; 0 if none are."""
-    judges, subsets = len(board.judges), len(board.screened.subsets)
+    judges, subsets = len(board.judges), len(board.subsets)
     if judges < 2 or not 1 < subsets <= _MOST_EXPLORED_SUBSETS:
         return 0
     pairs = _MOST_SUBSET_TESTS / subsets
-    if not board.measure.counts_verdicts or board.design.clustered:
+    if not board.counts_verdicts or board.design.clustered:
         pairs = min(pairs, _MOST_UNCOUNTED_CELLS / board.design.units)
     affordable = max(EXPLORED_JUDGES, int(np.sqrt(2 * pairs)))
     return min(affordable, judges if judges <= _ALL_SEARCHED_UP_TO else _SEARCHED_OTHERWISE)
 
 
 def explored_breakdowns(
-    board: Board, table: BySubset, among: int, named: Iterable[tuple[int, int]]
+    board: Ranked, table: BySubset, among: int, named: Iterable[tuple[int, int]]
 ) -> list[Breakdown]:
     """For the pairs of the top judges, and any other that the page names.
 
@@ -94,12 +93,12 @@ def explored_breakdowns(
     ]
 
 
-def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) -> Featured:
+def feature(board: Ranked, overall: Pair, table: BySubset, chance: float | None) -> Featured:
     a, b, settings = overall.a, overall.b, board.settings
     breakdown = _breakdown(board, table, 0, a, b)
     decided, lead = (
         np.array(breakdown.distinguishable),
-        board.direction * np.nan_to_num(table.gap[0]),
+        np.nan_to_num(table.gap[0]) * (-1 if settings.lower_is_better else 1),
     )
     by_size = np.argsort(-np.abs(lead), kind="stable")
     won = {a: decided & (lead > 0), b: decided & (lead < 0)}
@@ -110,19 +109,19 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
         table.effective_examples[0],
         table.df[0],
         threshold,
-        verdicts=board.measure.counts_verdicts,
+        verdicts=board.counts_verdicts,
     )
-    answers = board.measure.answers[board.order[[a, b]]]
-    differing = np.bincount(board.screened.subset, answers[0] != answers[1])
     by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
     return Featured(
         overall=overall,
         by_subset=breakdown,
         won_by_a=by_size[won[a][by_size]].tolist(),
         won_by_b=by_size[won[b][by_size]].tolist(),
-        sweeps=_family_wins(board.screened.subsets, won),
+        sweeps=_family_wins(board.subsets, won),
         near_chance=[] if chance is None else _near_chance(board, [a, b], chance),
-        perfect_agreement=np.flatnonzero((differing == 0) & (table.gap[0] == 0)).tolist(),
+        perfect_agreement=np.flatnonzero(
+            board.agree_throughout(a, b) & (table.gap[0] == 0)
+        ).tolist(),
         largest_undecided=next((int(s) for s in by_size if not decided[s] and lead[s]), None),
         smallest_detectable=float(np.fmin.reduce(detectable)),
         undecided_excluding_zero=int((~decided & ((table.low[0] > 0) | (table.high[0] < 0))).sum()),
@@ -130,7 +129,7 @@ def feature(board: Board, overall: Pair, table: BySubset, chance: float | None) 
     )
 
 
-def _breakdown(board: Board, table: BySubset, row: int, a: int, b: int) -> Breakdown:
+def _breakdown(board: Ranked, table: BySubset, row: int, a: int, b: int) -> Breakdown:
     p = table.p(board.settings.test)[row]
     adjusted = adjust(p, board.settings.correction)
     return Breakdown(
@@ -145,7 +144,7 @@ def _breakdown(board: Board, table: BySubset, row: int, a: int, b: int) -> Break
     )
 
 
-def _family_wins(subsets: tuple[str, ...], won: dict[int, Bools]) -> list[FamilyWin]:
+def _family_wins(subsets: Sequence[str], won: dict[int, Bools]) -> list[FamilyWin]:
     families = rewardbench.families(subsets) or _families_by_prefix(subsets)
     return [
         FamilyWin(family=family, winner=judge, subsets=len(members))
@@ -155,7 +154,7 @@ def _family_wins(subsets: tuple[str, ...], won: dict[int, Bools]) -> list[Family
     ]
 
 
-def _families_by_prefix(subsets: tuple[str, ...]) -> dict[str, list[str]]:
+def _families_by_prefix(subsets: Sequence[str]) -> dict[str, list[str]]:
     families = defaultdict(list)
     for name in subsets:
         if prefix := re.match(r"[^-_/ :]+[-_/ :]", name):
@@ -163,7 +162,7 @@ def _families_by_prefix(subsets: tuple[str, ...]) -> dict[str, list[str]]:
     return {family: members for family, members in families.items() if len(members) > 1}
 
 
-def _near_chance(board: Board, judges: list[int], chance: float) -> list[tuple[int, int]]:
+def _near_chance(board: Ranked, judges: list[int], chance: float) -> list[tuple[int, int]]:
     means = board.subset_scores[judges]
     close = np.argwhere(np.abs(means - chance) <= _CLOSE_TO_CHANCE * abs(chance) + 1e-12)
     return [(judges[row], int(subset)) for row, subset in close]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Finding
 
 
@@ -64,7 +64,7 @@ _BY_KIND = {
 }
 
 
-def find_cautions(view: View) -> Iterator[Caution]:
+def find_cautions(view: RankingView) -> Iterator[Caution]:
     results = view.results
     few_clusters = results.data.clustering != "none" and results.data.units < _FEW_CLUSTERS
     if few_clusters:

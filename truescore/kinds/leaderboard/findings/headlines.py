@@ -10,7 +10,7 @@ from truescore.kinds.leaderboard.findings.leader import TopVerdict, find_top_ver
 from truescore.kinds.leaderboard.findings.robustness import Overturned, overturned
 from truescore.kinds.leaderboard.results import Featured, Pair, Standing
 from truescore.kinds.leaderboard.shown import RIVALS
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Finding
 
 _MOST = 3
@@ -121,7 +121,9 @@ class SubsetRange(_Own):
     stands_at = 60
 
 
-def first_screen(view: View, added: Iterable[Headline]) -> tuple[list[Headline], Finding | None]:
+def first_screen(
+    view: RankingView, added: Iterable[Headline]
+) -> tuple[list[Headline], Finding | None]:
     """At most three findings, and the figure of the first."""
     found = sorted([*_true_of(view), *added], key=lambda headline: headline.priority)[:_MOST]
     judges = len(view.results.leaderboard)
@@ -132,7 +134,7 @@ def first_screen(view: View, added: Iterable[Headline]) -> tuple[list[Headline],
     return found, found[0].figure or own
 
 
-def _true_of(view: View) -> Iterator[Headline]:
+def _true_of(view: RankingView) -> Iterator[Headline]:
     results, board, featured = view.results, view.results.leaderboard, view.results.featured
     if not featured:
         yield OnlyScore(board[0], has_interval=board[0].low is not None)
@@ -151,7 +153,7 @@ def _true_of(view: View) -> Iterator[Headline]:
         yield _supported_order(view)
 
 
-def _top(view: View, top: TopVerdict, pair: Pair) -> Headline:
+def _top(view: RankingView, top: TopVerdict, pair: Pair) -> Headline:
     board = view.results.leaderboard
     if top.case == "verified":
         return VerifiedTop(top, len(board))
@@ -169,7 +171,7 @@ def _top(view: View, top: TopVerdict, pair: Pair) -> Headline:
     )
 
 
-def _pair_verdict(view: View, featured: Pair) -> PairVerdict:
+def _pair_verdict(view: RankingView, featured: Pair) -> PairVerdict:
     results, board = view.results, view.results.leaderboard
     pair = results.pairs.between(*sorted((featured.a, featured.b)))
     changes = (row for row in results.alternatives if row.overturns)
@@ -185,7 +187,7 @@ def _pair_verdict(view: View, featured: Pair) -> PairVerdict:
     )
 
 
-def _on_subsets(view: View, featured: Featured) -> Iterator[Headline]:
+def _on_subsets(view: RankingView, featured: Featured) -> Iterator[Headline]:
     hidden, subsets = find_hidden_differences(view), len(view.results.subsets.names)
     pair, won = featured.overall, featured.won_by_a + featured.won_by_b
     one_way = not (featured.won_by_a and featured.won_by_b)
@@ -205,7 +207,7 @@ def _on_subsets(view: View, featured: Featured) -> Iterator[Headline]:
         yield TellingPairDiffers(hidden)
 
 
-def _supported_order(view: View) -> SupportedOrder:
+def _supported_order(view: RankingView) -> SupportedOrder:
     found, neighbours = view.results.summary, len(view.results.leaderboard) - 1
     if found.distinguishable in (0, found.pairs):
         return SupportedOrder("whole" if found.distinguishable else "none", neighbours)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from truescore.kinds.leaderboard.findings.subsets import SubsetValue
 from truescore.kinds.leaderboard.results import Hidden, Standing
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 
 _MOST_NAMED_SUBSETS = 3
 
@@ -34,7 +34,7 @@ class HiddenDifferences:
     telling: TellingPair
 
 
-def find_hidden_differences(view: View) -> HiddenDifferences | None:
+def find_hidden_differences(view: RankingView) -> HiddenDifferences | None:
     """None unless the search found something that the featured pair's breakdown does not show."""
     results, hidden = view.results, view.results.hidden
     if not hidden or not hidden.telling:
@@ -54,7 +54,7 @@ def find_hidden_differences(view: View) -> HiddenDifferences | None:
     )
 
 
-def _telling_pair(view: View, hidden: Hidden, a: int, b: int) -> TellingPair:
+def _telling_pair(view: RankingView, hidden: Hidden, a: int, b: int) -> TellingPair:
     results, featured = view.results, view.results.featured
     rows = hidden.rows_of(a, b)
     by_size = sorted(rows, key=lambda row: -abs(hidden.subset_gap[row]))

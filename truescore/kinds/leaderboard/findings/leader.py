@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from truescore.kinds.leaderboard.results import Leader, Pair
-from truescore.kinds.leaderboard.view import View
-from truescore.render.labels import labels_in
+from truescore.kinds.leaderboard.view import RankingView
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class TopVerdict:
     verified_otherwise: list[str]  # choices under which an unverified top is verified
 
 
-def find_top_verdict(view: View) -> TopVerdict | None:
+def find_top_verdict(view: RankingView) -> TopVerdict | None:
     results, leader = view.results, view.results.leader
     if not leader:
         return None
@@ -40,7 +39,7 @@ def find_top_verdict(view: View) -> TopVerdict | None:
     tied = board[k - 1].rank == board[k].rank
     changed = [row for row in results.alternatives if "verified" in row.changes]
     choices = [view.with_choice(row) for row in changed]
-    topics = dict.fromkeys(labels_in("leaderboard")["topic"][row.choice] for row in changed)
+    topics = dict.fromkeys(view.topic(row) for row in changed)
     return TopVerdict(
         case="verified" if leader.verified else "tied" if tied else "unverified",
         k=k,
@@ -57,7 +56,7 @@ def find_top_verdict(view: View) -> TopVerdict | None:
     )
 
 
-def _undecided_across(view: View, leader: Leader) -> bool:
+def _undecided_across(view: RankingView, leader: Leader) -> bool:
     pairs = view.results.pairs
     return any(
         a < leader.k <= b and not decided

@@ -1,11 +1,11 @@
 """Findings for "What this does not show"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from truescore.kinds.leaderboard.results import Featured, Gaps
 from truescore.kinds.leaderboard.tables import exclusion_reason
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Finding
 
 _MOST_EXCLUDED, _MOST_SUBSETS, _MOST_JUDGES, _MOST_GROUPS = 20, 12, 8, 10
@@ -60,7 +60,7 @@ class VerificationAssumes(Limit):
 @dataclass(frozen=True)
 class ExcludedJudges(Limit):
     count: int
-    reasons: list[tuple[str, str, str]]  # judge, cause, reason
+    reasons: Sequence[tuple[str, str, str]]  # judge, cause, reason
     more: bool
 
 
@@ -100,7 +100,7 @@ class SamplingOnly(Limit):
     code_unclustered: bool
 
 
-def find_pair_limits(view: View) -> Iterator[Limit]:
+def find_pair_limits(view: RankingView) -> Iterator[Limit]:
     results, featured = view.results, view.results.featured
     if not featured:
         return
@@ -118,7 +118,7 @@ def find_pair_limits(view: View) -> Iterator[Limit]:
             yield VerificationAssumes(several=results.leader.k > 1)
 
 
-def find_data_limits(view: View) -> Iterator[Limit]:
+def find_data_limits(view: RankingView) -> Iterator[Limit]:
     results, gaps = view.results, view.results.gaps
     if excluded := results.excluded:
         reasons = [(out.judge, out.cause, exclusion_reason(out)) for out in excluded]
@@ -137,12 +137,12 @@ def find_data_limits(view: View) -> Iterator[Limit]:
             yield NoInterval(caution.names, _is_stratified(view))
 
 
-def find_sampling_limit(view: View) -> SamplingOnly:
+def find_sampling_limit(view: RankingView) -> SamplingOnly:
     data = view.results.data
     return SamplingOnly(code_unclustered=data.rewardbench == 1 and data.clustering == "none")
 
 
-def _of_the_verdict(view: View, featured: Featured) -> Limit:
+def _of_the_verdict(view: RankingView, featured: Featured) -> Limit:
     pair, found = featured.overall, view.results.summary
     a, b = view.judge(pair.a), view.judge(pair.b)
     if pair.distinguishable:
@@ -172,6 +172,6 @@ def _missing_scores(gaps: Gaps, subsets: int) -> MissingScores:
     )
 
 
-def _is_stratified(view: View) -> bool:
+def _is_stratified(view: RankingView) -> bool:
     """Under weights, only variation within a subset counts towards an error."""
     return view.results.settings.weighting != "pooled" and len(view.results.subsets.names) > 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.labels import labels_in
 
 
@@ -38,7 +38,7 @@ class Reference:
     volume: str = ""
 
 
-def find_method(view: View) -> Method:
+def find_method(view: RankingView) -> Method:
     results, data = view.results, view.results.data
     subsets, causes = len(results.subsets.names), {out.cause for out in results.excluded}
     return Method(
@@ -57,7 +57,7 @@ def find_method(view: View) -> Method:
     )
 
 
-def find_arithmetic(view: View) -> Arithmetic | None:
+def find_arithmetic(view: RankingView) -> Arithmetic | None:
     results, test = view.results, view.results.settings.test
     if not results.featured or not results.data.is_mean:
         return None
@@ -66,7 +66,7 @@ def find_arithmetic(view: View) -> Arithmetic | None:
     return Arithmetic(test != "sign-flip", test != "bootstrap", len(agreed) == len(names), agreed)
 
 
-def find_references(view: View, further: Iterable[str]) -> list[Reference]:
+def find_references(view: RankingView, further: Iterable[str]) -> list[Reference]:
     """The sources of the methods that this page used, in the order of their authors."""
     data = view.results.data
     keys: list[str] = [view.results.settings.correction]

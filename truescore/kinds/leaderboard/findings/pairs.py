@@ -5,7 +5,7 @@ from typing import Literal
 
 from truescore.kinds.leaderboard.results import Pair, Standing
 from truescore.kinds.leaderboard.shown import LABELLED, pair_rows, shown_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 
 _ALL_TABULATED_UP_TO, _TABULATED_OTHERWISE = 6, 5
 _SAME_WIDTH = 0.01
@@ -36,7 +36,7 @@ class PairingGain:
     among_others: bool
 
 
-def find_pair_in_full(view: View) -> PairInFull | None:
+def find_pair_in_full(view: RankingView) -> PairInFull | None:
     results = view.results
     if not results.featured:
         return None
@@ -61,7 +61,7 @@ def find_pair_in_full(view: View) -> PairInFull | None:
     )
 
 
-def find_pairing_gain(view: View) -> PairingGain | None:
+def find_pairing_gain(view: RankingView) -> PairingGain | None:
     board, pairing = view.results.leaderboard, view.results.pairing
     if not pairing:
         return None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from truescore.kinds.leaderboard.results import Standing
 from truescore.kinds.leaderboard.shown import LABELLED, shown_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 
 _MOST_TIERS_LISTED = 12
 
@@ -60,7 +60,7 @@ class Ranking:
     guarded: bool
 
 
-def find_ranking(view: View, *, scores_shown: bool) -> Ranking:
+def find_ranking(view: RankingView, *, scores_shown: bool) -> Ranking:
     results = view.results
     board, found = results.leaderboard, results.summary
     judges, labelled, shown = len(board), min(len(board), LABELLED), shown_judges(results)
@@ -95,7 +95,7 @@ def _first_place(board: list[Standing]) -> FirstPlace:
     )
 
 
-def _tiers(view: View) -> Tiers:
+def _tiers(view: RankingView) -> Tiers:
     board, found = view.results.leaderboard, view.results.summary
     tiers = []
     for number, rows in groupby(board, lambda row: row.tier):
@@ -109,7 +109,7 @@ def _tiers(view: View) -> Tiers:
     return Tiers("several", len(tiers), tiers[:_MOST_TIERS_LISTED], cut_short)
 
 
-def _matrix_row(view: View, a: int, among: int) -> MatrixRow:
+def _matrix_row(view: RankingView, a: int, among: int) -> MatrixRow:
     pairs = view.results.pairs
     return MatrixRow(
         a + 1,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from truescore.kinds.leaderboard.results import Alternative, Pair, RankShift
 from truescore.kinds.leaderboard.shown import LABELLED, moved_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Finding
 from truescore.render.labels import labels_in
 
@@ -63,7 +63,7 @@ class Robustness:
         return len(self.fragile_omissions)
 
 
-def find_robustness(view: View) -> Robustness | None:
+def find_robustness(view: RankingView) -> Robustness | None:
     results = view.results
     if not results.featured or len(results.alternatives) < 2:
         return None
@@ -101,7 +101,7 @@ def find_robustness(view: View) -> Robustness | None:
     )
 
 
-def overturned(view: View, pair: Pair, row: Alternative) -> Overturned:
+def overturned(view: RankingView, pair: Pair, row: Alternative) -> Overturned:
     leaders = row.leaders if "leader" in row.changes else []
     better = view.better_of(pair.a, pair.b, row.gap or 0.0)
     verdict: Literal["same", "undecided", "leader_better", "better"] = "same"
@@ -112,7 +112,7 @@ def overturned(view: View, pair: Pair, row: Alternative) -> Overturned:
     return Overturned(view.choice(row), view.with_choice(row), leaders, verdict, better)
 
 
-def _moved_ranks(view: View, shift: RankShift) -> MovedRanks:
+def _moved_ranks(view: RankingView, shift: RankShift) -> MovedRanks:
     judges = len(view.results.leaderboard)
     return MovedRanks(
         other_score=labels_in("leaderboard")["other_score"][shift.weighting],

@@ -6,7 +6,7 @@ from typing import Literal
 
 from truescore.kinds.leaderboard.results import FamilyWin, Featured
 from truescore.kinds.leaderboard.shown import plotted_subsets, shown_judges
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 
 _MOST_NEAR_CHANCE = 3
 _MOST_IN_HEAT_MAP = 60
@@ -76,7 +76,7 @@ class Subsets:
     heat_map: HeatMap | None
 
 
-def find_subsets(view: View) -> Subsets | None:
+def find_subsets(view: RankingView) -> Subsets | None:
     results = view.results
     sizes, shown = results.subsets.n, shown_judges(results)
     if len(sizes) == 1:
@@ -95,7 +95,7 @@ def find_subsets(view: View) -> Subsets | None:
     )
 
 
-def _pair_by_subset(view: View, featured: Featured) -> PairBySubset:
+def _pair_by_subset(view: RankingView, featured: Featured) -> PairBySubset:
     results, pair = view.results, featured.overall
     sides = [
         _wins(view, featured, pair.a, "A", featured.won_by_a),
@@ -121,7 +121,7 @@ def _pair_by_subset(view: View, featured: Featured) -> PairBySubset:
     )
 
 
-def _wins(view: View, featured: Featured, judge: int, letter: str, won: list[int]) -> Wins:
+def _wins(view: RankingView, featured: Featured, judge: int, letter: str, won: list[int]) -> Wins:
     names, gaps = view.results.subsets.names, featured.by_subset.gap
     return Wins(
         judge=view.judge(judge),
@@ -132,7 +132,7 @@ def _wins(view: View, featured: Featured, judge: int, letter: str, won: list[int
     )
 
 
-def _near_chance(view: View, featured: Featured) -> list[NearChance]:
+def _near_chance(view: RankingView, featured: Featured) -> list[NearChance]:
     subsets, found = view.results.subsets, []
     for judge, cells in groupby(sorted(featured.near_chance), lambda cell: cell[0]):
         scores = [SubsetValue(subsets.names[s], subsets.scores[judge][s] or 0.0) for _, s in cells]
@@ -141,7 +141,7 @@ def _near_chance(view: View, featured: Featured) -> list[NearChance]:
     return found
 
 
-def _spread(view: View) -> Spread | None:
+def _spread(view: RankingView) -> Spread | None:
     subsets = view.results.subsets
     scores = [
         SubsetValue(name, score)

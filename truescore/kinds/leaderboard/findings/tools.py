@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from truescore.kinds.leaderboard.results import Panel
-from truescore.kinds.leaderboard.view import View
+from truescore.kinds.leaderboard.view import RankingView
 
 _MOST_OPEN_SLIDERS = 10
 _LEADERS_OF_A_MIX = 10
@@ -31,7 +31,7 @@ class PanelVote:
     can_split: bool
 
 
-def find_workload(view: View) -> Workload | None:
+def find_workload(view: RankingView) -> Workload | None:
     results = view.results
     if not results.mixer:
         return None
@@ -44,7 +44,7 @@ def find_workload(view: View) -> Workload | None:
     )
 
 
-def find_panel_vote(view: View) -> PanelVote | None:
+def find_panel_vote(view: RankingView) -> PanelVote | None:
     vote, data = view.results.panels, view.results.data
     if not vote:
         return None

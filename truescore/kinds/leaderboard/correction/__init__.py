@@ -1,0 +1,1 @@
+"""Judge scores corrected by a few human labels."""
