@@ -7,18 +7,19 @@ import pytest
 from scipy import stats
 from support import split
 
-from truescore.stats import differences
+from truescore.stats import convolution, differences, inversion
 from truescore.stats.design import make_design
-from truescore.stats.pairs import compare_all
+from truescore.stats.guard import plan_guard
+from truescore.stats.pairs import compare_all, compare_each
 
 DRAWS = 400_000
 
 
-def compare(scores, subset=None, macro=False, cluster=None):
+def compare(scores, subset=None, macro=False, cluster=None, verdicts=False):
     subset = np.zeros(scores.shape[1], dtype=int) if subset is None else subset
     weights = np.ones(subset.max() + 1) if macro else None
     design = make_design(subset, subset_weights=weights, cluster=cluster)
-    return compare_all(scores, design, verdicts=False, alpha=0.05)
+    return compare_all(scores, design, verdicts=verdicts, alpha=0.05)
 
 
 @pytest.mark.parametrize(
@@ -139,3 +140,73 @@ def test_collapsing_and_batching_change_nothing(monkeypatch):
     assert fast.se == pytest.approx(naive.se)
     assert fast.p_bootstrap == pytest.approx(naive.p_bootstrap, rel=0.01)
     assert fast.p_sign_flip == pytest.approx(naive.p_sign_flip, rel=0.01)
+
+
+LUMPY = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "skewed": lambda rng, shape: rng.lognormal(0, 1.5, shape),
+    "cents": lambda rng, shape: rng.lognormal(size=shape).round(2),
+    "nearly whole": lambda rng, shape: rng.integers(3, size=shape) + rng.normal(0, 0.01, shape),
+}
+
+
+def without_inversion(monkeypatch):
+    monkeypatch.setattr(inversion, "upper_tail", lambda _, values, *a, **k: values[:, 0] * np.nan)
+
+
+@pytest.mark.parametrize("n", [14, 30, 120])
+@pytest.mark.parametrize("kind", LUMPY)
+def test_inversion_agrees_with_convolution_into_the_far_tail(kind, n, monkeypatch):
+    scores = LUMPY[kind](np.random.default_rng(n), (5, n))
+    scores[0] += 1
+    inverted = compare(scores)
+    without_inversion(monkeypatch)
+    monkeypatch.setattr(convolution, "_FINE_GRID", 2**17 if n > 100 else 2**14)
+    convolved = compare(scores)
+    for test in ("bootstrap", "sign-flip"):
+        assert inverted.p(test) == pytest.approx(convolved.p(test), rel=0.05, abs=1e-10)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_on_verdicts_inversion_is_exact_or_not_used(design, monkeypatch):
+    sizes, macro, clusters = DESIGNS[design]
+    subset = np.repeat(np.arange(len(sizes)), sizes)
+    layout = subset, macro, None if clusters is None else np.arange(len(subset)) % clusters
+    scores = np.vstack([SCORES["halves"](np.random.default_rng(s), len(subset)) for s in (0, 1)])
+    inverted = compare(scores, *layout, verdicts=True)
+    without_inversion(monkeypatch)
+    convolved = compare(scores, *layout, verdicts=True)
+    for test in ("bootstrap", "sign-flip"):
+        assert inverted.p(test) == pytest.approx(convolved.p(test), rel=1e-7, abs=1e-13)
+
+
+def test_enumerating_counting_and_transforming_give_one_tail(monkeypatch):
+    values = np.random.default_rng(0).normal(0.4, 1, 20)
+    values /= np.linalg.norm(values)
+    signs = 1 - 2 * (np.arange(2**20)[:, None] >> np.arange(20) & 1).astype(np.int8)
+    exact = np.mean(signs @ values >= abs(values.sum()) - 1e-12)
+    tails = [convolution.sign_flip_tail(values, np.ones(20), 0.0)]
+    for limit in ("_MOST_HALF_SUMS", "_MOST_COUNTED_UNITS"):
+        monkeypatch.setattr(convolution, limit, 1)
+        tails.append(convolution.sign_flip_tail(values, np.ones(20), 0.0))
+    assert tails == pytest.approx([tails[0]] * 3, rel=1e-9)
+    assert tails[0] == pytest.approx(exact, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["verdicts", "skewed"])
+@pytest.mark.parametrize("cells", [100, 2000])
+def test_tables_compared_together_get_their_own_results(kind, cells, monkeypatch):
+    rng, verdicts = np.random.default_rng(1), kind == "verdicts"
+    tables = np.array([SCORES[kind](rng, 120).reshape(4, 60) for _ in range(7)])
+    design = make_design(np.zeros(60, dtype=int), cluster=np.minimum(np.arange(60), 50))
+    tests = itertools.cycle(["guarded", "sign-flip", "worst-case"])
+    guards = [plan_guard(table, design, verdicts=verdicts, test=next(tests)) for table in tables]
+    alone = [
+        compare_all(table, design, verdicts=verdicts, alpha=0.05, guard=guard)
+        for table, guard in zip(tables, guards, strict=True)
+    ]
+    monkeypatch.setattr(differences, "_BATCH_CELLS", cells)
+    together = compare_each(tables, design, verdicts=verdicts, alpha=0.05, guards=guards)
+    for one, other in zip(alone, together, strict=True):
+        for name, value in vars(one).items():
+            assert getattr(other, name) == pytest.approx(value, rel=1e-6)

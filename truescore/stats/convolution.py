@@ -11,11 +11,13 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.special import gammaln
 
-from truescore.core.arrays import Floats
+from truescore.core.arrays import Floats, Ints
 
 SLACK = 1e-9  # sums this close to a threshold are on it
-_MOST_ENUMERATED_DRAWS = 8
+MOST_ENUMERATED_DRAWS = 8
 _MOST_ENUMERATED_SUMS = 40_000
+_MOST_HALF_SUMS = 1500
+_MOST_COUNTED_UNITS = 1000  # 2 to this power still fits a float
 _NEGLIGIBLE = 36.0  # minus the log of the mass that may fall outside the grid
 _FINE_GRID = 2**14
 
@@ -24,12 +26,6 @@ _FINE_GRID = 2**14
 class Distribution:
     support: Floats  # ascending
     mass: Floats
-
-    def smaller_tail(self, x: float) -> float:
-        """Both tails count the mass at x."""
-        above = self.mass[self.support >= x - SLACK].sum()
-        below = self.mass[self.support <= x + SLACK].sum()
-        return float(min(above, below))
 
     def central_interval(self, alpha: float) -> tuple[float, float]:
         low = np.argmax(np.cumsum(self.mass) >= alpha / 2)
@@ -41,7 +37,7 @@ def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float
     """The sum of G draws with replacement. An atom at x stays exactly at x."""
     values, counts = values[counts > 0], counts[counts > 0]
     draws = round(counts.sum())
-    if draws <= _MOST_ENUMERATED_DRAWS:
+    if draws <= MOST_ENUMERATED_DRAWS:
         patterns, mass = _resampling_patterns(draws)
         sums = patterns @ np.repeat(values, counts.astype(np.intp))
         order = np.argsort(sums)
@@ -72,6 +68,12 @@ def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float
     return Distribution(draws * origin + (first + np.arange(size)) * step, mass)
 
 
+def bootstrap_tail(values: Floats, counts: Floats, step: float, x: float) -> float:
+    """P(sum of G draws >= x)."""
+    whole = bootstrap_distribution(values, counts, step, x)
+    return float(whole.mass[np.searchsorted(whole.support, x - SLACK) :].sum())
+
+
 def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     """P(sum under random signs >= |observed sum|), for signed values."""
     used = (counts > 0) & (values != 0)
@@ -79,11 +81,7 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     sizes, index = np.unique(np.round(np.abs(values), 13), return_inverse=True)
     repeats = np.bincount(index, counts)
     if np.log(repeats + 1).sum() <= np.log(_MOST_ENUMERATED_SUMS):
-        sums, mass = np.zeros(1), np.ones(1)
-        for size, repeat in zip(sizes, repeats, strict=True):
-            net, chance = _net_signs(round(repeat))
-            sums, mass = np.add.outer(sums, size * net).ravel(), np.outer(mass, chance).ravel()
-        return float(mass[sums >= abs(values @ counts) - SLACK].sum())
+        return _enumerated_tail(sizes, repeats, abs(values @ counts) - SLACK)
 
     width = 2 * min(np.sqrt(2 * _NEGLIGIBLE), sizes @ repeats)  # Hoeffding
     # Rounding errors add up across copies of one value, and mostly cancel across distinct ones.
@@ -98,14 +96,31 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     observed = abs(round(rounded @ counts))
     multiples, index = np.unique(np.abs(rounded), return_inverse=True)
     repeats = np.bincount(index, counts)
+    if np.log(repeats + 1).sum() <= 2 * np.log(_MOST_HALF_SUMS):
+        return _enumerated_tail(multiples.astype(float), repeats, observed - 0.5)
+    flippable = round(multiples @ repeats - observed) // 2
+    if repeats.sum() <= min(_MOST_COUNTED_UNITS, 100 * points / (flippable + 3000)):
+        return _counted_tail(np.repeat(multiples, repeats.astype(np.intp)), flippable)
+    return _transformed_tail(multiples, repeats, observed, points)
 
+
+def _counted_tail(multiples: Ints, flippable: int) -> float:
+    """The chance that the units given a minus sign sum to at most `flippable`."""
+    ways = np.zeros(flippable + 1)
+    ways[0] = 1.0
+    for size in multiples[(multiples > 0) & (multiples <= flippable)].tolist():
+        ways[size:] += ways[:-size].copy()
+    return float(np.ldexp(ways.sum(), -np.count_nonzero(multiples)))
+
+
+def _transformed_tail(multiples: Ints, repeats: Floats, observed: int, points: int) -> float:
     frequency, product = np.arange(points // 2 + 1), np.ones(points // 2 + 1)
     waiting = np.argsort(-repeats * multiples**2)
     while len(waiting):
         batch, waiting = np.split(waiting, [max(4, 20_000 // len(frequency))])
         factors = _cosines(points).take(np.outer(multiples[batch], frequency) & (points - 1))
         for at in np.flatnonzero(repeats[batch] > 1):
-            factors[at] **= round(repeats[batch[at]])
+            factors[at] = _power(factors[at], round(repeats[batch[at]]))
         product *= factors.prod(axis=0)
         # Most frequencies die within a few dozen factors, and need no more.
         alive = np.abs(product) > 1e-15
@@ -113,6 +128,28 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     spectrum = np.zeros(points // 2 + 1)
     spectrum[frequency] = product
     return float(np.fft.irfft(spectrum, points)[observed : points // 2].sum())
+
+
+def _enumerated_tail(sizes: Floats, repeats: Floats, x: float) -> float:
+    """Every sum of half the sizes meets the sorted sums of the other half."""
+    halves = [(np.zeros(1), np.ones(1))] * 2
+    for at in np.argsort(-repeats):
+        (sums, mass), other = sorted(halves, key=lambda half: len(half[0]))
+        net, chance = _net_signs(round(repeats[at]))
+        grown = np.add.outer(sizes[at] * net, sums), np.multiply.outer(chance, mass)
+        halves = [(grown[0].ravel(), grown[1].ravel()), other]
+    (sums, mass), (others, other_mass) = halves
+    order = np.argsort(-others)
+    at_least = np.append(0.0, np.cumsum(other_mass[order]))
+    return float(mass @ at_least[np.searchsorted(-others[order], sums - x, side="right")])
+
+
+def _power(values: Floats, exponent: int) -> Floats:
+    """By squaring: numpy's own power is very slow on negative values."""
+    if exponent == 1:
+        return values
+    root = _power(values, exponent // 2)
+    return root * root * values if exponent % 2 else root * root
 
 
 def _power_of_two(at_least: float) -> int:

@@ -21,6 +21,7 @@ _MOST_STEPS = 200
 class Tail:
     estimate: Floats
     bound: Floats  # Chernoff's: the true tail is never larger
+    tilt: Floats  # the saddlepoint
 
 
 def bootstrap_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floats, Floats, Floats]:
@@ -32,23 +33,21 @@ def bootstrap_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floa
     np.exp(tilted, out=tilted)
     tilted *= counts
     total = tilted.sum(axis=1)
-    mean = np.einsum("pk,pk->p", tilted, values) / total
-    square = np.einsum("pk,pk,pk->p", tilted, values, values) / total
+    tilted *= values
+    mean, square = tilted.sum(axis=1) / total, np.vecdot(tilted, values) / total
     return draws * (np.log(total / draws) + peak), draws * mean, draws * (square - mean**2)
 
 
 def sign_flip_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floats, Floats, Floats]:
     """K, K' and K'' of the sum of non-negative values under random signs."""
     size = values * np.abs(t)[:, None]
-    decay = np.exp(-2 * size)
-    tanh = (1 - decay) / (1 + decay)
-    size += np.log((1 + decay) / 2)
+    tanh = np.tanh(size)
+    size -= np.log1p(tanh)  # log cosh
     weighted = counts * values
-    return (
-        np.einsum("pk,pk->p", counts, size),
-        np.sign(t) * np.einsum("pk,pk->p", weighted, tanh),
-        np.einsum("pk,pk,pk->p", weighted, values, 1 - tanh * tanh),
-    )
+    slope = np.vecdot(weighted, tanh)
+    tanh *= tanh
+    weighted *= values
+    return np.vecdot(counts, size), np.sign(t) * slope, np.vecdot(weighted, 1 - tanh)
 
 
 def upper_tail(
@@ -57,11 +56,14 @@ def upper_tail(
     """P(sum >= x), for x inside the support and on the lattice of `step` (0 for none)."""
     target = x - step / 2
     estimate = ndtr(-target) - skew / (6 * np.sqrt(2 * np.pi))
-    bound = np.ones(len(x))
+    bound, tilt = np.ones(len(x)), np.zeros(len(x))
     away = np.flatnonzero(np.abs(target) > _AT_THE_MEAN)
     if len(away):
         target, half_step = target[away], step[away] / 2
-        t, log_mgf, curvature = _solve(cumulants, values[away], counts[away], target)
+        if len(away) < len(x):
+            values, counts = values[away], counts[away]
+        t, log_mgf, curvature = _solve(cumulants, values, counts, target)
+        tilt[away] = t
         exponent = np.maximum(t * target - log_mgf, 1e-300)
         w = np.sign(t) * np.sqrt(2 * exponent)
         # Daniels's lattice correction, which tends to t as the step vanishes.
@@ -69,7 +71,7 @@ def upper_tail(
         u = np.where(half_step > 0, on_lattice, t) * np.sqrt(np.maximum(curvature, 1e-300))
         estimate[away] = ndtr(-(w + np.log(u / w) / w))
         bound[away] = np.where(t > 0, np.exp(-exponent), 1.0)
-    return Tail(np.clip(estimate, 0.0, bound), bound)
+    return Tail(np.clip(estimate, 0.0, bound), bound, tilt)
 
 
 def _solve(

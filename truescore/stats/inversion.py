@@ -1,0 +1,211 @@
+"""Tails of lumpy sums by Fourier inversion along a line through the saddlepoint, many at once.
+
+P(S >= x) = exp(K(s) - s x) / 2 pi * integral of phi(t) exp(-i t x) / (s + i t) dt, where phi is
+the characteristic function of S tilted by s. The trapezoid rule with step 2 pi / L errs only by
+the mass that lies L away from x (Abate and Whitt 1992). `values` and `counts` are as in
+`saddlepoint`.
+"""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truescore.core.arrays import Bools, Floats, Ints
+
+Complexes = NDArray[np.complex128]
+
+_LEAST_TILT = 0.5
+_BLOCK = 4  # frequencies taken between two looks at whether phi has died
+_MOST_FREQUENCIES = 400
+_MOST_EXACT_WORK = 30_000  # frequencies times columns; past it one FFT is quicker
+# Minus the log of the mass that may lie a period away.
+_NEGLIGIBLE_IF_EXACT, _NEGLIGIBLE_IF_SMOOTH = 32.0, 9.0
+_DEAD = 1e-3
+_MIXED = 3.0
+_OCTAVES = 3
+
+
+def turns(angle: Floats) -> Complexes:
+    """exp(i angle), from one tangent, which numpy computes several times faster than a sine."""
+    tangent = np.tan(angle / 2)
+    scale = 2 / (1 + tangent * tangent)
+    result = np.empty(angle.shape, dtype=np.complex128)
+    np.subtract(scale, 1, out=result.real)
+    np.multiply(scale, tangent, out=result.imag)
+    return result
+
+
+class TiltedSum(ABC):
+    """Pairs lie along the last axis of every array, so that products run across them."""
+
+    values: Floats
+    log_mgf: Floats
+    mean: Floats
+    variance: Floats
+
+    @abstractmethod
+    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None: ...
+
+    @abstractmethod
+    def characteristic(self, turned: Complexes) -> Complexes:
+        """phi(t), given exp(i t values)."""
+
+    @abstractmethod
+    def mixing(self, turned: Complexes) -> Floats:
+        """About how many units are out of phase at t. Among few, a small phi is mere chance."""
+
+    @abstractmethod
+    def plateau(self) -> Floats:
+        """The mixing that is left when every phase is random."""
+
+    def among(self, pairs: Bools | Ints) -> Self:
+        part = copy(self)
+        kept = np.flatnonzero(pairs) if pairs.dtype == bool else pairs
+        vars(part).update({name: each.take(kept, axis=-1) for name, each in vars(self).items()})
+        return part
+
+
+class Resampled(TiltedSum):
+    """The sum of G draws with replacement."""
+
+    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None:
+        self.values, self.draws = np.ascontiguousarray(values.T), counts.sum(axis=1)
+        peak = values.max(axis=1) * tilt
+        chances = np.exp(self.values * tilt - peak) * counts.T
+        total = chances.sum(axis=0)
+        chances /= total
+        mean = np.einsum("kp,kp->p", chances, self.values)
+        square = np.einsum("kp,kp,kp->p", chances, self.values, self.values)
+        self.chances = chances.astype(np.complex128)
+        self.log_mgf = self.draws * (np.log(total / self.draws) + peak)
+        self.mean, self.variance = self.draws * mean, self.draws * np.maximum(square - mean**2, 0)
+
+    def characteristic(self, turned: Complexes) -> Complexes:
+        return np.asarray((self.chances * turned).sum(axis=0) ** self.draws)
+
+    def mixing(self, turned: Complexes) -> Floats:
+        return np.asarray(self.draws * (1 - np.abs((self.chances * turned).sum(axis=0))) / 2)
+
+    def plateau(self) -> Floats:
+        return np.asarray(self.draws * (1 - np.sqrt((self.chances.real**2).sum(axis=0))) / 2)
+
+
+class Flipped(TiltedSum):
+    """The sum of non-negative values under random signs."""
+
+    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None:
+        self.values, self.counts = np.ascontiguousarray(values.T), np.ascontiguousarray(counts.T)
+        size = self.values * tilt
+        self.lean = np.tanh(size)
+        self.freedom = self.counts * (1 - self.lean**2)
+        self.repeated = counts.max(axis=1) > 1
+        self.log_mgf = np.einsum("kp,kp->p", self.counts, size - np.log1p(self.lean))
+        self.mean = np.einsum("kp,kp,kp->p", self.counts, self.lean, self.values)
+        self.variance = np.einsum("kp,kp,kp->p", self.freedom, self.values, self.values)
+
+    def characteristic(self, turned: Complexes) -> Complexes:
+        factors = turned.copy()
+        np.multiply(turned.imag, self.lean, out=factors.imag)
+        if self.repeated.any():
+            np.power(factors, self.counts, out=factors, where=self.counts > 1)
+        return np.asarray(factors.prod(axis=0))
+
+    def mixing(self, turned: Complexes) -> Floats:
+        return np.asarray(np.einsum("kp,kp,kp->p", self.freedom, turned.imag, turned.imag) / 2)
+
+    def plateau(self) -> Floats:
+        return np.asarray((self.freedom * (self.values > 0)).sum(axis=0) / 4)
+
+
+def upper_tail(
+    kind: type[TiltedSum],
+    values: Floats,
+    counts: Floats,
+    x: Floats,
+    step: Floats,
+    saddlepoint: Floats,
+    suspects: Floats | None,
+) -> Floats:
+    """P(sum >= x) for x on the lattice of `step` (0 for none); NaN where it is not settled.
+
+    On a coarse lattice every frequency is taken, and the tail is exact. Otherwise the integral
+    stops where phi has died, unless phi revives at a spacing among the (spacings, pairs)
+    `suspects`. Without `suspects`, only exact tails are given.
+    """
+    tilt = np.maximum(saddlepoint, _LEAST_TILT)
+    tilted = kind(values, counts, tilt)
+    log_bound = tilted.log_mgf - tilt * x
+    largest = np.abs(values).max(axis=1)
+
+    def period_for(negligible: float) -> Floats:
+        def reach(variance: Floats | float) -> Floats:  # Bernstein
+            jump = negligible * largest / 3
+            return np.asarray(jump + np.sqrt(jump**2 + 2 * negligible * variance))
+
+        below = np.minimum(x + reach(1.0), (negligible - log_bound) / tilt)
+        return np.asarray(np.maximum(tilted.mean - x + reach(tilted.variance), below))
+
+    spacing = np.maximum(step, 1e-12)
+    last = np.ceil(period_for(_NEGLIGIBLE_IF_EXACT) / spacing / 2)
+    exact = last <= min(_MOST_FREQUENCIES, _MOST_EXACT_WORK / values.shape[1])
+    last = np.where(exact, last, np.ceil(period_for(_NEGLIGIBLE_IF_SMOOTH) / spacing / 2))
+    period = (2 * last + 1) * spacing
+
+    plateau = np.zeros(len(x)) if suspects is None else tilted.plateau()
+    rows = np.flatnonzero(exact | (plateau > 1.3 * _MIXED))
+    integral, reached = np.full((2, len(x)), np.nan)
+    integral[rows], reached[rows] = _integrate(
+        tilted.among(rows), np.array([x, tilt, spacing, period, last, exact])[:, rows]
+    )
+    if suspects is not None and len(cut := np.flatnonzero(np.isfinite(reached))):
+        part, least = tilted.among(cut), np.minimum(plateau[cut] / 2, 1.5 * _MIXED)
+        for first in 2 * np.pi / suspects[:, cut]:
+            t = first * np.ceil(reached[cut] / np.maximum(first, 1e-9))
+            new = (t > 0) & (t * step[cut] < np.pi + 1e-6)  # a true lattice is allowed for
+            integral[cut[new & (part.mixing(turns(part.values * t)) < least)]] = np.nan
+    # The rule also counts the whole mass once for each period below x.
+    below = np.exp(-tilt * period)
+    return np.asarray(np.exp(log_bound) * integral / period - below / (1 - below))
+
+
+def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
+    """The trapezoid sum, and the frequency at which it was cut short (infinite if it was not)."""
+    integral, reached = np.full((2, plan.shape[1]), np.nan)
+    rows = np.arange(plan.shape[1])
+    x, tilt, spacing, period, last, exact = plan
+    total, open_ = spacing / -np.expm1(-spacing * tilt), np.ones(len(rows), dtype=bool)
+    turn = turns(tilted.values * (2 * np.pi / period))
+    turned = np.ones_like(turn)
+    for first in range(1, _MOST_FREQUENCIES + 1, _BLOCK):
+        if not len(rows):
+            break
+        index = np.arange(first, first + _BLOCK)[:, None]
+        t = index * (2 * np.pi / period)
+        phi = np.array([tilted.characteristic(np.multiply(turned, turn, out=turned)) for _ in t])
+        kernel = spacing / -np.expm1(-spacing * (tilt + 1j * t))
+        total += 2 * ((phi * turns(-t * x) * kernel).real * (index <= last)).sum(axis=0)
+
+        whole = index[-1] >= last
+        dead = (np.abs(phi).max(axis=0) * (tilt + 1) < _DEAD * t[-1]) & (exact == 0)
+        doubled = turned
+        for _ in range(_OCTAVES):
+            if dead.any():
+                dead &= tilted.mixing(doubled) > _MIXED
+                doubled = doubled * doubled
+        done = open_ & (whole | dead)
+        integral[rows[done]], reached[rows[done]] = (
+            total[done],
+            np.where(whole, np.inf, t[-1])[done],
+        )
+        open_ &= ~done
+        if open_.mean() < 0.75:
+            kept = np.flatnonzero(open_)
+            tilted = tilted.among(kept)
+            rows, total, open_, plan, turn, turned = (
+                each.take(kept, axis=-1) for each in (rows, total, open_, plan, turn, turned)
+            )
+            x, tilt, spacing, period, last, exact = plan
+    return integral, reached

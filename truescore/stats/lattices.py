@@ -1,0 +1,92 @@
+"""Does a pair's sum lie on a lattice, or in lumps that a smooth tail would miss?
+
+`values` and `counts` are as in `saddlepoint`. `offsets` are the distances between which a
+lattice is sought, with zero for an unused column.
+"""
+
+import numpy as np
+
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.stats.inversion import turns
+
+_FEW_EFFECTIVE_UNITS = 40
+_FINEST = 2e-4  # of the largest offset
+_MATTERS = 0.004
+_GLANCE = 48  # columns that nearly always suffice to rule a lattice out
+
+
+def lattice_step(offsets: Floats) -> Floats:
+    """Each row's greatest common divisor; 0 where it is too fine to matter."""
+    largest = offsets.max(axis=1, initial=0)
+    if offsets.shape[1] <= 2 * _GLANCE:
+        return _euclid(offsets, largest)
+    glance = offsets[:, :_GLANCE]
+    seen = glance.max(axis=1)
+    rows = np.flatnonzero((_euclid(glance, seen) > 0) | (seen <= _FINEST * largest))
+    steps = np.zeros(len(offsets))
+    steps[rows] = _euclid(offsets[rows], largest[rows])
+    return steps
+
+
+def suspect_spacings(offsets: Floats, counts: Floats) -> Floats:
+    """(4, pairs): the distances at which lumps are likeliest."""
+    commonest = offsets[np.arange(len(offsets)), (counts * offsets**2).argmax(axis=1)]
+    smallest = _least_above(offsets, commonest / 20)
+    return np.array([commonest, commonest / 2, commonest / 3, smallest])
+
+
+def usual_offsets(offsets: Floats) -> Floats:
+    """(4, pairs): further suspects, for a lattice that lies beneath a few outliers."""
+    ranks = (np.array([0.5, 0.8]) * offsets.shape[1]).astype(np.intp)
+    median, large = np.sort(offsets, axis=1)[:, ranks].T
+    usual = np.array([median, median / 2, large, _least_above(offsets, large / 8)])
+    return np.where(usual > 1e-9, usual, np.inf)
+
+
+def lumpy(values: Floats, counts: Floats, step: Floats, suspects: Floats, *, flips: bool) -> Bools:
+    """Rows whose sum is too lumpy for a smooth tail: few units carry it, or it nears a lattice."""
+    squares = values * values
+    found: Bools = np.vecdot(counts * squares, squares) > 1 / _FEW_EFFECTIVE_UNITS
+    draws = counts[0].sum()
+
+    def still_sharp(rows: Ints, spacing: Floats, columns: slice) -> Ints:
+        """Some of the columns give an upper bound on the sharpness."""
+        some, angle = counts[rows, columns], np.pi * values[rows, columns] / spacing[rows, None]
+        if flips:
+            sharpness = np.exp(-np.vecdot(some, np.log1p(np.tan(angle) ** 2)) / 2)
+        else:
+            wave = np.abs(np.einsum("pk,pk->p", some, turns(2 * angle)))
+            sharpness = ((wave + (draws - some.sum(axis=1))) / draws) ** draws
+        # Lumps this far apart move a tail by about their spacing times their sharpness.
+        return rows[sharpness * spacing[rows] > _MATTERS]
+
+    for spacing in suspects:
+        rows = np.flatnonzero(~found & (spacing > 1.001 * step) & (spacing > _MATTERS))
+        for columns in (_GLANCE, 10 * _GLANCE):
+            if len(rows) and values.shape[1] > 2 * columns:
+                rows = still_sharp(rows, spacing, slice(columns))
+        if len(rows):
+            found[still_sharp(rows, spacing, slice(None))] = True
+    return found
+
+
+def _euclid(sizes: Floats, largest: Floats) -> Floats:
+    steps = np.zeros(len(sizes))
+    rows = np.arange(len(sizes))
+    step = _least_above(sizes, 1e-9 * largest)
+    open_ = np.isfinite(step)
+    while (open_ := open_ & (step > _FINEST * largest)).any():
+        rows, sizes, largest = rows[open_], sizes[open_], largest[open_]
+        step = step[open_]
+        remainder = np.abs(sizes - step[:, None] * np.round(sizes / step[:, None]))
+        smaller = _least_above(remainder, 1e-6 * step)
+        open_ = np.isfinite(smaller)
+        # Dividing the largest value again sheds the rounding error that remainders gather.
+        steps[rows[~open_]] = (largest / np.round(largest / step))[~open_]
+        step = smaller
+    return steps
+
+
+def _least_above(sizes: Floats, floor: Floats) -> Floats:
+    """Infinite where there is none. This is several times faster than `min(where=...)`."""
+    return np.asarray(np.where(sizes > floor[:, None], sizes, np.inf).min(axis=1, initial=np.inf))
