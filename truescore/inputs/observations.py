@@ -7,6 +7,7 @@ import numpy as np
 
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.inputs import limits
+from truescore.inputs.cells import Cells
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.tables.sheet import Labels
 
@@ -55,8 +56,10 @@ class Observations:
             yield [key, labels.names], labels.codes
 
 
-def observe(table: LongTable, cell: Ints, shape: tuple[int, int], where: str) -> Observations:
-    """`cell` is each row's position in the flattened table of that shape."""
+def observe(table: LongTable, cells: Cells, where: str) -> Observations:
+    if not (table.further or table.by_repeat):
+        return Observations()
+    cell, shape = cells.all, cells.shape
     numbers = {k: v + 0.0 for k, v in table.further.items() if not isinstance(v, Labels)}
     texts = {k: v for k, v in table.further.items() if isinstance(v, Labels)}
     means = {key: _mean(table, values, cell, shape) for key, values in numbers.items()}
@@ -66,7 +69,7 @@ def observe(table: LongTable, cell: Ints, shape: tuple[int, int], where: str) ->
     repeat = table.repeat or Labels.constant("", len(cell))
     full = (*shape, len(repeat.names))
     limits.check_scores(int(np.prod(full)), where)
-    slot = cell.astype(np.intp) * full[2] + repeat.codes
+    slot = cell * full[2] + repeat.codes
 
     def spread(values: np.ndarray, absent: float) -> np.ndarray:
         array = np.full(full, absent, dtype=values.dtype)

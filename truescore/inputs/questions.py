@@ -6,6 +6,7 @@ import pandas as pd
 from truescore.core.arrays import Ints
 from truescore.core.errors import InputError
 from truescore.core.notices import Notice, Topic
+from truescore.inputs.cells import Cells
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.tables.sheet import Labels
 
@@ -17,15 +18,15 @@ def fingerprints(texts: Labels) -> Ints:
     return hashes[texts.codes]
 
 
-def check_questions(table: LongTable, cell: Ints, examples: int) -> list[Notice]:
+def check_questions(table: LongTable, cells: Cells) -> list[Notice]:
     """Refuse ids that were shuffled among the questions, and warn of any other difference.
 
     Other differences may be meant: systems often wrap one question in different prompts.
     """
     if table.question is None:
         return []
-    example = cell % examples
-    any_text = np.zeros(examples, dtype=table.question.dtype)
+    example = cells.all % cells.shape[1]
+    any_text = np.zeros(cells.shape[1], dtype=table.question.dtype)
     any_text[example] = table.question
     if np.array_equal(any_text[example], table.question):
         return []

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from truescore.core.errors import InputError, listing
 from truescore.inputs import files, limits
-from truescore.inputs.tables.sheet import Expected, Sheet, from_frame
+from truescore.inputs.tables.sheet import Expected, Sheet, from_frame, narrowest
 
 
 def read_parquet(path: Path, expected: Expected) -> Sheet:
@@ -38,19 +39,32 @@ def read_parquet(path: Path, expected: Expected) -> Sheet:
 
 
 def _column(file: Any, field: Any) -> "pd.Series":
+    """Read in batches, and kept in as few bytes as its values allow."""
     import pyarrow as pa
 
-    name = field.name
+    rows = file.metadata.num_rows
+    batches = (
+        each[0] for each in file.iter_batches(2**19, columns=[field.name], use_threads=False)
+    )
     if pa.types.is_float64(field.type):
-        values, start = np.empty(file.metadata.num_rows), 0
-        for group in range(file.num_row_groups):
-            part = file.read_row_group(group, [name], use_threads=False)[name].to_numpy()
-            values[start : (start := start + len(part))] = part
+        values, start = np.empty(rows), 0
+        for batch in batches:
+            values[start : start + len(batch)] = batch.to_numpy(zero_copy_only=False)
+            start += len(batch)
         return pd.Series(values, copy=False)
-    cells = file.read([name], use_threads=False)[name]
     # As floats, whole numbers beside a blank would lose the last digits of long ids.
-    column: pd.Series = cells.to_pandas(integer_object_nulls=True, use_threads=False)
-    return column
+    parts = (batch.to_pandas(integer_object_nulls=True) for batch in batches)
+    small = list(map(_narrowed, parts))
+    if len(small) > 1 and isinstance(small[0].dtype, pd.CategoricalDtype):
+        as_text = [part.cat.rename_categories(part.cat.categories.astype("str")) for part in small]
+        return pd.Series(union_categoricals(as_text, ignore_order=True))
+    return small[0] if len(small) == 1 else pd.concat(small or [pd.Series()], ignore_index=True)
+
+
+def _narrowed(cells: "pd.Series") -> "pd.Series":
+    if cells.dtype != np.int64 or cells.empty or cells.min() < 0:
+        return cells
+    return cells.astype(narrowest(int(cells.max())))
 
 
 def _with_index(frame: pd.DataFrame, saved: dict[str, Any] | None) -> pd.DataFrame:

@@ -25,11 +25,13 @@ _GRADER_FAILED = re.compile(
 
 def codes_among(scores: Floats) -> list[int]:
     """The usual codes for "no score" that occur here, far outside the scale of the rest."""
+    if not ((scores <= -1).any() or (scores >= 99).any()):
+        return []
     found: set[float] = set()
     low, high, count, are_whole = np.inf, -np.inf, 0, True
     for part in (scores[rows] for rows in blocks(len(scores))):
-        is_code = np.isin(part, _USUAL_CODES) if ((part <= -1) | (part >= 99)).any() else False
-        found.update(part[is_code].ravel())
+        is_code = np.isin(part, _USUAL_CODES)
+        found.update(np.unique(part[is_code]))
         rest = part[~(is_code | np.isnan(part))]
         low, high = rest.min(initial=low), rest.max(initial=high)
         count, are_whole = count + len(rest), are_whole and bool((rest * 2 % 1 == 0).all())
@@ -71,6 +73,8 @@ def without_codes(table: LongTable, reading: Reading) -> LongTable:
 def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
     """Which cells hold a code that the user named, or say in words that the grader failed."""
     codes = {code.casefold() for code in reading.no_score} - {"none"}
+    if not codes and pd.api.types.is_numeric_dtype(cells):
+        return None
     values = parse_labels(Labels.of([code for code in codes if is_score(code)]))
     if pd.api.types.is_numeric_dtype(cells):
         marked = cells.isin(values).to_numpy(dtype=bool) if len(values) else None

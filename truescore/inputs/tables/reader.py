@@ -11,7 +11,7 @@ import pandas as pd
 
 from truescore.core.errors import InputError, listing
 from truescore.inputs import files, limits
-from truescore.inputs.align import cells_of, clashing_rows, second_score
+from truescore.inputs.cells import Cells
 from truescore.inputs.long_table import ONE_JUDGE, LongTable, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.request import NO_REQUEST, Request
@@ -47,6 +47,7 @@ def read_tables(
         if (repaired := tables.repair(error, reading)) is None:
             raise explained(error, reading, tables.reads_well, tables.as_typed()) from None
         table = repaired
+    del tables  # and with it a sheet, which may be large
     return [without_codes(table, reading)]
 
 
@@ -80,9 +81,9 @@ class _Tables:
         is_one_judge = len(table.judge.names) == 1
         # Otherwise no flag could mend a clash, or it may lie among the judges to be left out.
         could_mend = is_one_judge or (table.columns.unused and not reading.include)
-        if could_mend and (clash := clashing_rows(table, sheet.source)):
+        if could_mend and (clash := Cells(table, sheet.source).clash()):
             columns = self.first[0].columns
-            error = _ClashError(second_score(table, *clash), columns, _separators(table, columns))
+            error = _ClashError(clash, columns, _separators(table, columns))
             error.table = table
             raise error
         return table
@@ -148,10 +149,10 @@ class _Tables:
 
 def _is_paired(table: LongTable) -> bool:
     """Whether the judges share most of their examples, with no two rows alike."""
-    keys, cell = cells_of(table, "")
-    cells, judges = len(pd.unique(cell)), len(table.judge.names)
-    is_shared = judges == 1 or cells > max(len(keys), judges * len(keys) / 2)
-    return len(keys) > 1 and is_shared and not clashing_rows(table, "")
+    cells = Cells(table, "")
+    (judges, examples), filled = cells.shape, np.count_nonzero(cells.filled)
+    is_shared = judges == 1 or filled > judges * examples / 2
+    return bool(examples > 1 and is_shared and not cells.clash())
 
 
 def _separators(table: LongTable, columns: "Mapping[str, pd.Series]") -> list[Mend]:

@@ -17,7 +17,7 @@ from truescore.inputs.tables.further_columns import read_further
 from truescore.inputs.tables.plan import Plan, plan_reading
 from truescore.inputs.tables.roles import NAMES
 from truescore.inputs.tables.scores import is_verdict, read_scores
-from truescore.inputs.tables.sheet import Labels, Sheet, simplified
+from truescore.inputs.tables.sheet import Labels, Sheet, narrowest, simplified
 from truescore.inputs.tables.summaries import derived_columns, refuse_summary_rows
 
 
@@ -48,7 +48,7 @@ def to_long_table(
         )
     labels = {role: each.tiled(copies) for role, each in labels.items()}
     if "score" not in plan.roles:
-        headings = Labels(np.repeat(np.arange(copies, dtype=_narrow(copies)), rows), plan.scores)
+        headings = Labels(np.repeat(np.arange(copies, dtype=narrowest(copies)), rows), plan.scores)
         labels["example" if plan.is_turned else "judge"] = headings
     further = {
         key: each.tiled(copies) if isinstance(each, Labels) else np.tile(each, copies)
@@ -132,10 +132,6 @@ def _labels(plan: Plan, name: str) -> dict[str, Labels]:
     if not plan.is_wide:
         labels.setdefault("judge", Labels.constant(name, rows))
     return labels
-
-
-def _narrow(count: int) -> np.dtype[np.signedinteger]:
-    return np.min_scalar_type(-count - 1)
 
 
 def _numbered(content: list[Labels | Floats]) -> Labels:

@@ -13,6 +13,7 @@ from truescore.core.arrays import Bools, Ints
 from truescore.core.errors import InputError
 
 _INVISIBLE = re.compile("[\u200b\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_INTEGERS = (np.int8, np.int16, np.int32, np.int64)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\xa0\u2028\u2029\ud800-\udfff]")
 
 
@@ -31,6 +32,11 @@ def clean(cell: object) -> str:
 def simplified(name: str) -> str:
     """A column name without its letter case and spacing."""
     return re.sub(r"[\s_-]+", "_", name.casefold())
+
+
+def narrowest(count: int) -> np.dtype[np.signedinteger]:
+    """The smallest type of integer that can number this many things."""
+    return np.min_scalar_type(-count - 1)
 
 
 def blocks(rows: int) -> Iterator[slice]:
@@ -54,6 +60,13 @@ class Labels:
             return cls(column.cat.codes.to_numpy(), names).renamed().pruned()
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(clean)
+        if (
+            column.dtype in _INTEGERS
+            and len(column)
+            and 0 <= column.min() <= column.max() < len(column)
+        ):
+            numbers = list(map(str, range(int(column.max()) + 1)))
+            return cls(column.to_numpy(), numbers).pruned().renamed()
         codes, distinct = pd.factorize(column, use_na_sentinel=False)
         return cls(codes, [clean(cell) for cell in distinct.tolist()]).renamed()
 
@@ -76,8 +89,8 @@ class Labels:
         names = self.names if names is None else names
         merged = sorted(set(names))
         index = {name: code for code, name in enumerate(merged)}
-        narrow = np.min_scalar_type(-len(merged) - 1)
-        return Labels(np.array([index[name] for name in names], dtype=narrow)[self.codes], merged)
+        codes = np.array([index[name] for name in names], dtype=narrowest(len(merged)))
+        return Labels(codes[self.codes], merged)
 
     def take(self, rows: Bools | Ints) -> "Labels":
         return Labels(self.codes[rows].astype(np.intp), self.names).pruned()
