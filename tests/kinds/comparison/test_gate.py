@@ -190,6 +190,26 @@ def test_what_cannot_be_compared_is_an_error(gate, baseline, candidate, flags, w
     assert words in done.err
 
 
+def test_raw_verdicts_are_scored_against_gold():
+    gold = np.arange(100) % 2
+    lenient = np.where(np.arange(100) < 30, 1, gold)
+    sides = [run(verdicts, gold=gold) for verdicts in (gold, lenient)]
+    results = runs(*sides, gold="gold")
+    assert (results.decision, results.lost, results.gained) == ("worse", 15, 0)
+    assert runs(sides[0], sides[0][:95], gold="gold").missing.absent == 5
+    assert "--gold" in str(runs(*sides))
+
+
+def test_a_run_may_be_a_folder_of_tasks(cli, tmp_path):
+    for side, scores in zip(("main", "branch"), split(8, 0, 40), strict=True):
+        (tmp_path / side).mkdir()
+        for task in ("sums", "logic"):
+            run(scores).drop(columns="model").to_csv(tmp_path / side / f"{task}.csv", index=False)
+    line = "compare", tmp_path / "main", tmp_path / "branch"
+    assert "--judge folder --subset file" in cli(*line).err
+    assert "lost 16" in cli(*line, "--judge", "folder", "--subset", "file").out
+
+
 def test_series_are_paired_by_index():
     baseline = pd.Series(split(12, 0, 60)[1], index=[f"q{i}" for i in range(60)])
     results = runs(baseline, baseline[::-1])

@@ -110,6 +110,8 @@ def _verdict(results: ComparisonResults, scale: Scale) -> Statement:
     if case == "undecided" and "no-failure-value" in results.missing.shortfalls:
         case = "shared-only"
     ends = scale.gap_interval(results.low, results.high)
+    missing = results.missing
+    stood_in = missing.counted_as is not None and missing.absent + missing.blank
     has_interval = results.low is not None and results.high is not None
     values = {
         "gap": scale.points(results.gap),
@@ -118,6 +120,7 @@ def _verdict(results: ComparisonResults, scale: Scale) -> Statement:
         "interval": f"gap {scale.gap(results.gap)}, {scale.level} interval {ends}; " * has_interval,
         "p": scale.p_is(results.p),
         "margin": margin_text(results, scale),
+        "counting": labels_in("comparison")["counting"] if stood_in else "",
     }
     return Statement(case, values)
 

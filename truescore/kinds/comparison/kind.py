@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from truescore.core.errors import InputError
 from truescore.core.options import Chosen, choose
-from truescore.inputs.options import Reading
 from truescore.kinds import Kind
 from truescore.kinds.comparison import summary
 from truescore.kinds.comparison.article import make_article
-from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.options import Gate, RunReading
 from truescore.kinds.comparison.results import ComparisonResults
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def compare(
     from truescore.kinds.comparison.reading import read_runs
 
     chosen = choose(KIND.options, options)
-    runs = read_runs(baseline, candidate, chosen[Reading], chosen[Gate].pair)
+    runs = read_runs(baseline, candidate, chosen[RunReading], chosen[Gate].pair)
     return compare_runs(runs, chosen[Gate])
 
 
@@ -39,7 +38,7 @@ def _read(sources: Sequence[Source], chosen: Chosen) -> Runs:
             f"a comparison reads two sources, the baseline and then the candidate, and was given "
             f"{len(sources)}. Put each run's files in a folder of its own."
         )
-    return read_runs(sources[:1], sources[1:], chosen[Reading], chosen[Gate].pair)
+    return read_runs(sources[:1], sources[1:], chosen[RunReading], chosen[Gate].pair)
 
 
 def _compute(runs: Runs, chosen: Chosen) -> ComparisonResults:
@@ -51,7 +50,7 @@ def _compute(runs: Runs, chosen: Chosen) -> ComparisonResults:
 
 KIND = Kind(
     name="comparison",
-    options=(Reading, Gate),
+    options=(RunReading, Gate),
     results=ComparisonResults,
     read=_read,
     compute=_compute,

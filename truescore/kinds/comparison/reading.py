@@ -16,21 +16,26 @@ from truescore.inputs.formats.runs.questions import check_same_questions
 from truescore.inputs.long_table import ONE_JUDGE, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.read import Unaligned, read_unaligned
+from truescore.inputs.request import Request
 from truescore.inputs.sources import Source
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.verdicts import Origin
+from truescore.kinds.comparison.options import RunReading
 from truescore.kinds.comparison.runs import SIDES, Runs
+from truescore.kinds.leaderboard.agreement.reading.request import gold_request
+from truescore.kinds.leaderboard.options import LeaderboardReading
 
 
 def read_runs(
     baseline: Sequence[Source],
     candidate: Sequence[Source],
-    reading: Reading,
+    reading: RunReading,
     pair: tuple[str, str] | None,
 ) -> Runs:
     """`pair` names the system to take from each side."""
+    request = gold_request(LeaderboardReading(**dict(reading)))
     sides = [
-        _read_side(side, sources, reading.model_copy(update={"include": (name,)} if name else {}))
+        _read_side(side, sources, _including(name, reading), request)
         for side, sources, name in zip(SIDES, (baseline, candidate), pair or ("", ""), strict=True)
     ]
     check_same_questions(run for each in sides for run in each.runs)
@@ -48,7 +53,7 @@ def read_runs(
         replace(each.table, judge=each.table.judge.renamed([side]))
         for side, each in zip(SIDES, sides, strict=True)
     ]
-    verdicts = align(concatenate(tables), origin, reading)
+    verdicts = align(request.complete(concatenate(tables)), origin, reading)
     if reading.cluster in CLUSTER_KEYWORDS:
         verdicts = verdicts.with_clustering(reading.cluster)
     return Runs(
@@ -61,9 +66,21 @@ def read_runs(
     )
 
 
-def _read_side(side: str, sources: Sequence[Source], reading: Reading) -> Unaligned:
+def _including(name: str, reading: Reading) -> Reading:
+    return reading.model_copy(update={"include": (name,)}) if name else reading
+
+
+def _read_side(
+    side: str, sources: Sequence[Source], reading: Reading, request: Request
+) -> Unaligned:
     named: list[Any] = [{side: each} if isinstance(each, pd.Series) else each for each in sources]
-    read = read_unaligned(named, reading, alone=False)
+    try:
+        read = read_unaligned(named, reading, request, alone=False)
+    except InputError as error:
+        # A reader's advice is a whole `report` command, in which only the options matter here.
+        if "truescore report " in str(error):
+            error.args = (f"{error}\nGive `truescore compare` the same options.",)
+        raise
     table = read.table
     if len(systems := table.judge.names) > 1:
         raise InputError(

@@ -6,8 +6,7 @@ from typing import Literal, Self
 from pydantic import PrivateAttr
 
 from truescore.core.results import FloatOrNone, Record, ResultsOfData
-from truescore.inputs.options import Reading
-from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.options import Gate, RunReading
 
 Decision = Literal["better", "within-margin", "worse", "undecided"]
 # Why the candidate's run cannot be taken as whole, and then what else can fail the gate.
@@ -95,7 +94,7 @@ class Flips:
 
 class ComparisonResults(ResultsOfData):
     kind: Literal["comparison"] = "comparison"
-    reading: Reading
+    reading: RunReading
     settings: Gate
     decision: Decision
     failures: list[Failure]  # empty if the gate passes

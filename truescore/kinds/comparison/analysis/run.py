@@ -10,7 +10,7 @@ from truescore.kinds.comparison.analysis.decide import decide
 from truescore.kinds.comparison.analysis.missing import Paired, pair_runs
 from truescore.kinds.comparison.analysis.subsets import compare_subsets
 from truescore.kinds.comparison.analysis.tester import Tester, make_tester
-from truescore.kinds.comparison.options import Gate
+from truescore.kinds.comparison.options import Gate, RunReading
 from truescore.kinds.comparison.results import (
     ComparisonResults,
     Data,
@@ -46,7 +46,7 @@ def compare_runs(runs: Runs, gate: Gate) -> ComparisonResults:
     found = decided.found
     return ComparisonResults(
         provenance=runs.provenance,
-        reading=runs.verdicts.reading,
+        reading=RunReading(**dict(runs.verdicts.reading)),
         settings=gate,
         decision=decided.decision,
         failures=_failures(decided.decision, missing, subsets, gate),
