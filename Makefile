@@ -35,7 +35,7 @@ LOWEST := $(VENV)/lowest
 lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/python .ci/lowest.py > $(LOWEST)/pins.txt
-	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[dev]"
+	$(LOWEST)/bin/python -m pip install --quiet --no-compile --requirement $(LOWEST)/pins.txt --editable .
 	OPENBLAS_NUM_THREADS=1 $(LOWEST)/bin/pytest $(or $(TESTS),-n auto --maxprocesses 4)
 
 # Pin the newest versions that work together, from a clean environment.
