@@ -120,6 +120,13 @@ def test_the_limits_are_declared_or_those_of_fractions_or_a_guess():
     assert np.allclose(declared.limits(a, b), [[-10] * 3, [10] * 3])
 
 
+def test_small_amounts_get_the_results_of_the_same_amounts_in_another_unit():
+    dollars = np.random.default_rng(0).lognormal([[-6], [-7]], 1, (2, 80))
+    small, large = compare(dollars, amounts=True), compare(1e4 * dollars, amounts=True)
+    assert small.p("guarded") == pytest.approx(large.p("guarded"))
+    assert small.p("guarded") < 0.05 < compare(dollars).p("guarded")
+
+
 def test_symmetric_scores_are_guarded_only_on_request():
     scores = np.random.default_rng(0).normal([[0.5], [0]], 1, (2, 80))
     default, asked = compare(scores), compare(scores, test="worst-case")

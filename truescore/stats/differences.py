@@ -87,7 +87,7 @@ def pair_differences(scores: Floats, design: Design, judges: int) -> Iterator[Di
 def _few_levels(scores: Floats) -> Floats:
     """The distinct scores, or none if there are many. Sorting them all would be slow."""
     levels = np.empty(0)
-    for row in np.array_split(scores, max(1, scores.size // 100_000)):
+    for row in [scores[:1, :200], *np.array_split(scores, max(1, scores.size // 100_000))]:
         unseen = row[~np.isin(row, levels)]
         levels = np.union1d(levels, unseen)
         if len(levels) > _MOST_LEVELS:

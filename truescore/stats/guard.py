@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats.design import Design
 from truescore.stats.intervals import skewness
 
@@ -20,6 +20,7 @@ class Guard:
     lowest: Floats  # (J,) the limits of each system's scores: declared, or else as seen
     highest: Floats
     declared: bool
+    amounts: bool  # the scores have a unit, so that 0 to 1 is no natural range
     skewness: float  # the largest in size among the systems; 0 for verdicts
     test: str
 
@@ -38,7 +39,11 @@ class Guard:
         """Where the limits come from; "guessed" if they are a guess for any pair."""
         if self.declared:
             return "declared"
-        return "fractions" if self.lowest.min() >= 0 and self.highest.max() <= 1 else "guessed"
+        return "fractions" if self._fractions.all() else "guessed"
+
+    @property
+    def _fractions(self) -> Bools:
+        return (self.lowest >= 0) & (self.highest <= 1) & (not self.amounts)
 
     def among(self, systems: Sequence[int] | Ints) -> "Guard":
         """For comparing only these rows, in this order, on any of the examples."""
@@ -51,8 +56,7 @@ class Guard:
         if self.declared:
             return least, most
         # Pair by pair, so that a third system's scale has no say.
-        fractions = (self.lowest >= 0) & (self.highest <= 1)
-        both = fractions[a] & fractions[b]
+        both = self._fractions[a] & self._fractions[b]
         return np.where(both, -1.0, least), np.where(both, 1.0, most)
 
 
@@ -63,10 +67,14 @@ def plan_guard(
     verdicts: bool,
     test: str = "guarded",
     score_range: tuple[float, float] | None = None,
+    amounts: bool = False,
 ) -> Guard:
-    """The guard for (J, n) scores. `score_range` declares the limits of any possible score."""
+    """The guard for (J, n) scores. `score_range` declares the limits of any possible score.
+
+    `amounts` says that the scores have a unit, as costs do, and are never taken for fractions.
+    """
     lowest, highest = scores.min(axis=1), scores.max(axis=1)
     if score_range is not None:
         lowest, highest = np.minimum(lowest, score_range[0]), np.maximum(highest, score_range[1])
     skew = 0.0 if verdicts else float(np.abs(skewness(scores, design)).max())
-    return Guard(lowest, highest, score_range is not None, skew, test)
+    return Guard(lowest, highest, score_range is not None, amounts, skew, test)

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from truescore.core.arrays import Bools, Floats, Ints
+from truescore.core.arrays import Floats, Ints
 
 Complexes = NDArray[np.complex128]
 
@@ -42,6 +42,7 @@ class TiltedSum(ABC):
     """Pairs lie along the last axis of every array, so that products run across them."""
 
     values: Floats
+    chances: Floats
     log_mgf: Floats
     mean: Floats
     variance: Floats
@@ -51,19 +52,23 @@ class TiltedSum(ABC):
 
     @abstractmethod
     def characteristic(self, turned: Complexes) -> Complexes:
-        """phi(t), given exp(i t values)."""
+        """phi(t), given `chances` times exp(i t values)."""
 
     @abstractmethod
-    def mixing(self, turned: Complexes) -> Floats:
-        """About how many units are out of phase at t. Among few, a small phi is mere chance."""
+    def mixing(self, t: Floats) -> Floats:
+        """About how many units are out of phase at t. Among few, a small phi is mere chance.
+
+        It only steers, so single precision serves, whose sines are far faster.
+        """
 
     @abstractmethod
     def plateau(self) -> Floats:
         """The mixing that is left when every phase is random."""
 
-    def among(self, pairs: Bools | Ints) -> Self:
+    def among(self, kept: Ints) -> Self:
+        if len(kept) == len(self.mean):
+            return self
         part = copy(self)
-        kept = np.flatnonzero(pairs) if pairs.dtype == bool else pairs
         vars(part).update({name: each.take(kept, axis=-1) for name, each in vars(self).items()})
         return part
 
@@ -79,18 +84,20 @@ class Resampled(TiltedSum):
         chances /= total
         mean = np.einsum("kp,kp->p", chances, self.values)
         square = np.einsum("kp,kp,kp->p", chances, self.values, self.values)
-        self.chances = chances.astype(np.complex128)
+        self.chances, self.shares = chances, (chances * self.draws).astype(np.float32)
         self.log_mgf = self.draws * (np.log(total / self.draws) + peak)
         self.mean, self.variance = self.draws * mean, self.draws * np.maximum(square - mean**2, 0)
 
     def characteristic(self, turned: Complexes) -> Complexes:
-        return np.asarray((self.chances * turned).sum(axis=0) ** self.draws)
+        return np.asarray(turned.sum(axis=0) ** self.draws)
 
-    def mixing(self, turned: Complexes) -> Floats:
-        return np.asarray(self.draws * (1 - np.abs((self.chances * turned).sum(axis=0))) / 2)
+    def mixing(self, t: Floats) -> Floats:
+        angle = np.multiply(self.values, t, dtype=np.float32)
+        wave = (np.einsum("kp,kp->p", self.shares, part(angle)) for part in (np.cos, np.sin))
+        return np.asarray((self.draws - np.hypot(*wave)) / 2)
 
     def plateau(self) -> Floats:
-        return np.asarray(self.draws * (1 - np.sqrt((self.chances.real**2).sum(axis=0))) / 2)
+        return np.asarray(self.draws * (1 - np.sqrt((self.chances**2).sum(axis=0))) / 2)
 
 
 class Flipped(TiltedSum):
@@ -100,11 +107,13 @@ class Flipped(TiltedSum):
         self.values, self.counts = np.ascontiguousarray(values.T), np.ascontiguousarray(counts.T)
         size = self.values * tilt
         self.lean = np.tanh(size)
-        self.freedom = self.counts * (1 - self.lean**2)
+        self.chances = np.ones((1, len(tilt)))
+        freedom = self.counts * (1 - self.lean**2)
+        self.freedom = (freedom * (self.values > 0)).astype(np.float32)
         self.repeated = counts.max(axis=1) > 1
         self.log_mgf = np.einsum("kp,kp->p", self.counts, size - np.log1p(self.lean))
         self.mean = np.einsum("kp,kp,kp->p", self.counts, self.lean, self.values)
-        self.variance = np.einsum("kp,kp,kp->p", self.freedom, self.values, self.values)
+        self.variance = np.einsum("kp,kp,kp->p", freedom, self.values, self.values)
 
     def characteristic(self, turned: Complexes) -> Complexes:
         factors = turned.copy()
@@ -113,11 +122,12 @@ class Flipped(TiltedSum):
             np.power(factors, self.counts, out=factors, where=self.counts > 1)
         return np.asarray(factors.prod(axis=0))
 
-    def mixing(self, turned: Complexes) -> Floats:
-        return np.asarray(np.einsum("kp,kp,kp->p", self.freedom, turned.imag, turned.imag) / 2)
+    def mixing(self, t: Floats) -> Floats:
+        sine = np.sin(np.multiply(self.values, t, dtype=np.float32))
+        return np.asarray(np.einsum("kp,kp->p", self.freedom, sine * sine) / 2)
 
     def plateau(self) -> Floats:
-        return np.asarray((self.freedom * (self.values > 0)).sum(axis=0) / 4)
+        return np.asarray(self.freedom.sum(axis=0) / 4)
 
 
 def upper_tail(
@@ -165,7 +175,7 @@ def upper_tail(
         for first in 2 * np.pi / suspects[:, cut]:
             t = first * np.ceil(reached[cut] / np.maximum(first, 1e-9))
             new = (t > 0) & (t * step[cut] < np.pi + 1e-6)  # a true lattice is allowed for
-            integral[cut[new & (part.mixing(turns(part.values * t)) < least)]] = np.nan
+            integral[cut[new & (part.mixing(t) < least)]] = np.nan
     # The rule also counts the whole mass once for each period below x.
     below = np.exp(-tilt * period)
     return np.asarray(np.exp(log_bound) * integral / period - below / (1 - below))
@@ -178,7 +188,7 @@ def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
     x, tilt, spacing, period, last, exact = plan
     total, open_ = spacing / -np.expm1(-spacing * tilt), np.ones(len(rows), dtype=bool)
     turn = turns(tilted.values * (2 * np.pi / period))
-    turned = np.ones_like(turn)
+    turned = tilted.chances * np.ones_like(turn)
     for first in range(1, _MOST_FREQUENCIES + 1, _BLOCK):
         if not len(rows):
             break
@@ -190,11 +200,9 @@ def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
 
         whole = index[-1] >= last
         dead = (np.abs(phi).max(axis=0) * (tilt + 1) < _DEAD * t[-1]) & (exact == 0)
-        doubled = turned
-        for _ in range(_OCTAVES):
+        for octave in range(_OCTAVES):
             if dead.any():
-                dead &= tilted.mixing(doubled) > _MIXED
-                doubled = doubled * doubled
+                dead &= tilted.mixing(t[-1] * 2**octave) > _MIXED
         done = open_ & (whole | dead)
         integral[rows[done]], reached[rows[done]] = (
             total[done],

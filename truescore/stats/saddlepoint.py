@@ -91,7 +91,9 @@ def _solve(
         newton = size + short / np.maximum(curvature, 1e-100)
         trusted = (newton > near) & (newton < np.minimum(far, 4 * size))
         t = side * np.where(trusted, newton, np.where(np.isinf(far), 4 * size, (near + far) / 2))
-        open_ = (np.abs(short) > 1e-9 * np.abs(target)) & (far - near > 1e-13 * size)
+        open_ = (np.abs(short) > 1e-6 * np.minimum(target * target, 1)) & (
+            far - near > 1e-13 * size
+        )
         if not open_.any():
             break
         if not open_.all():

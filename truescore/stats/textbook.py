@@ -6,7 +6,7 @@ percentiles, and p is twice the smaller share of replicates on either side of ze
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 
 RESAMPLES = 2000
 
@@ -21,7 +21,13 @@ def resampling_weights(stratum: Ints, weights: Floats, rng: np.random.Generator)
 
 
 def percentiles(replicates: Floats, alpha: float) -> tuple[Floats, Floats]:
-    low, high = np.quantile(replicates, [alpha / 2, 1 - alpha / 2], axis=1)
+    """As `np.quantile` gives them, which takes several times longer than a sort."""
+    ordered, place = np.sort(replicates, axis=1), (replicates.shape[1] - 1) * alpha / 2
+    whole, part = int(place), place % 1
+    low, high = (
+        each[:, whole] + part * (each[:, whole + 1] - each[:, whole])
+        for each in (ordered, ordered[:, ::-1])
+    )
     return low, high
 
 
@@ -29,6 +35,10 @@ def p_values(replicates: Floats) -> Floats:
     """For all pairs a < b in row order."""
     tails = []
     for a in range(len(replicates) - 1):
-        gaps = replicates[a] - replicates[a + 1 :]
-        tails.append(np.minimum((gaps <= 1e-12).mean(axis=1), (gaps >= -1e-12).mean(axis=1)))
-    return np.asarray(np.minimum(1.0, 2 * np.concatenate(tails)))
+        own, others = replicates[a], replicates[a + 1 :]
+        tails.append(np.minimum(_count(others >= own - 1e-12), _count(others <= own + 1e-12)))
+    return np.asarray(np.minimum(1.0, 2 * np.concatenate(tails) / replicates.shape[1]))
+
+
+def _count(rows: Bools) -> Ints:
+    return np.asarray(np.bitwise_count(np.packbits(rows, axis=1)).sum(axis=1, dtype=np.intp))

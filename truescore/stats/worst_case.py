@@ -17,20 +17,22 @@ _NO_ROOM = 1e-9  # values this close, relative to their size, are equal
 
 def worst_case_p(values: Floats, counts: Floats, least: Floats, most: Floats) -> Floats:
     """Two-sided. One more unit's weighted difference could lie from `least` to `most`."""
-    total = np.einsum("pk,pk->p", values, counts)
+    total = np.vecdot(values, counts)
     smaller = tail(values * np.sign(total)[:, None], counts, np.where(total > 0, -least, most))
     return np.minimum(1.0, 2 * smaller)
 
 
 def tail(values: Floats, counts: Floats, bound: Floats) -> Floats:
     """P(sum E_g values_g - E_0 bound <= 0): the one-sided p-value of a positive mean."""
-    values, counts = _with_unseen(np.where(counts > 0, values, 0.0), counts, -bound)
-    wins, losses = (np.einsum("pk,pk->p", counts, side) for side in (values > 0, values < 0))
+    values, counts = _with_unseen(values * (counts > 0), counts, -bound)
+    signs = np.sign(values)
+    net, differing = np.vecdot(counts, signs), np.vecdot(counts, signs * signs)
+    wins, losses = (differing + net) / 2, (differing - net) / 2
     p = np.where(losses == 0, wins == 0, 1.0)
     mixed = (wins > 0) & (losses > 0)
 
     # Where every difference is as large as the worst, the test is McNemar's.
-    squares = np.einsum("pk,pk,pk->p", counts, values, values)
+    squares = np.vecdot(counts * values, values)
     closed = mixed & ((wins + losses) * np.abs(values).max(axis=1) ** 2 < (1 + 1e-10) * squares)
     p[closed] = bdtr(losses[closed] - 1, (wins + losses - 1)[closed].astype(np.intp), 0.5)
 
@@ -63,26 +65,27 @@ def _lower_end(values: Floats, counts: Floats, weights: Floats, z: float) -> Flo
     """The gap at which the normal score is z, by Newton's method inside a bracket."""
     used = counts > 0
     gaps = values / weights
-    floor = gaps.min(axis=1, where=used, initial=np.inf)
-    ceiling = gaps.max(axis=1, where=used, initial=-np.inf)
+    if not used.all():
+        gaps = np.where(used, gaps, gaps[:, -1:])
+    floor, ceiling = gaps.min(axis=1), gaps.max(axis=1)
     ends = floor.copy()
     rows = np.flatnonzero(ceiling - floor > _NO_ROOM * np.abs(floor))
     values, counts, floor, ceiling = (part[rows] for part in (values, counts, floor, ceiling))
-    weights = np.where(used[rows], weights, 0.0)
+    weights = used[rows] * weights
     values *= used[rows]
 
-    whole = np.einsum("pk,pk->p", counts, weights)
-    centre = np.einsum("pk,pk->p", counts, values) / whole
+    whole = np.vecdot(counts, weights)
+    centre = np.vecdot(counts, values) / whole
     shifted = values - centre[:, None] * weights
-    spread = np.sqrt(np.einsum("pk,pk,pk->p", counts, shifted, shifted))
+    spread = np.sqrt(np.vecdot(counts * shifted, shifted))
     gap = np.maximum(centre - z * spread / whole, floor + (centre - floor) / 4)
-    tilt = np.zeros(len(rows))
+    tilt = z / spread / (1 - z * shifted.min(axis=1) / spread)
     for _ in range(_MOST_STEPS):
         if not len(rows):
             break
         shifted = values - gap[:, None] * weights
         score, tilt, root = _normal_score(shifted, counts, tilt)
-        pull = np.einsum("pk,pk->p", counts, weights / (1 + tilt[:, None] * shifted))
+        pull = np.vecdot(counts, weights / (1 + tilt[:, None] * shifted))
         floor, ceiling = np.where(score > z, gap, floor), np.where(score > z, ceiling, gap)
         newton = gap + (score - z) * root / (np.where(tilt == 0, 1.0, tilt) * pull)
         gap = np.where((newton >= floor) & (newton <= ceiling), newton, (floor + ceiling) / 2)
@@ -102,14 +105,14 @@ def _normal_score(values: Floats, counts: Floats, start: Floats) -> tuple[Floats
     Each row must hold both signs. K(t) = -sum log(1 + t values_g).
     """
     tilt, curvature = _saddlepoint(values, counts, start)
-    exponent = np.einsum("pk,pk->p", counts, np.log1p(tilt[:, None] * values))
+    exponent = np.vecdot(counts, np.log1p(tilt[:, None] * values))
     root = np.sign(tilt) * np.sqrt(2 * np.maximum(exponent, 0.0))
     near = np.abs(root) < _AT_THE_MEAN
     safe = np.where(near, 1.0, root)
     score = root + np.log(np.where(near, 1.0, tilt * np.sqrt(curvature) / safe)) / safe
     if near.any():
         standard = values[near] / np.sqrt(curvature[near])[:, None]
-        score[near] -= np.einsum("pk,pk->p", counts[near], standard**3) / 3
+        score[near] -= np.vecdot(counts[near], standard**3) / 3
     return score, tilt, root
 
 
@@ -119,21 +122,24 @@ def _saddlepoint(values: Floats, counts: Floats, start: Floats) -> tuple[Floats,
     rows = np.arange(len(values))
     left, right = -1 / values.max(axis=1), -1 / values.min(axis=1)
     low, high = left, right
-    t = np.where((start > left) & (start < right), start, 0.0)
+    t = np.clip(start, 0.98 * left, 0.98 * right)
     for _ in range(_MOST_STEPS):
-        ratios = values / (1 + t[:, None] * values)
-        weighted = counts * ratios
-        slope, curvature = weighted.sum(axis=1), np.einsum("pk,pk->p", weighted, ratios)
+        ratios = t[:, None] * values
+        ratios += 1
+        np.divide(values, ratios, out=ratios)
+        slope = np.vecdot(counts, ratios)
+        curvature = np.vecdot(counts, np.square(ratios, out=ratios))
         solved[:, rows] = t, curvature
-        open_ = slope * slope > 1e-14 * curvature
+        open_ = np.abs(slope) > np.sqrt(curvature) * np.clip(1e-4 * t * t * curvature, 1e-12, 1e-4)
         if not open_.any():
             break
         low, high = np.where(slope > 0, t, low), np.where(slope > 0, high, t)
         # Newton's step, with the pole that lies ahead divided out so that it is never crossed.
         ahead = np.where(slope > 0, right, left) - t
         newton = t + slope / (curvature + slope / ahead)
-        t = np.where((newton > low) & (newton < high), newton, (low + high) / 2)
-        if not open_.all():
+        newton = np.where((newton > low) & (newton < high), newton, (low + high) / 2)
+        t = np.where(open_, newton, t)
+        if open_.mean() < 0.6:
             rows, values, counts = rows[open_], values[open_], counts[open_]
             t, low, high, left, right = (a[open_] for a in (t, low, high, left, right))
     return solved[0], solved[1]

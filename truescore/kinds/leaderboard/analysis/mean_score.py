@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 
 from truescore.core.arrays import Floats, Ints
+from truescore.core.units import unit_of_score
 from truescore.kinds.leaderboard.analysis.measure import Measure, Part
 from truescore.kinds.leaderboard.options import Test
 from truescore.stats.design import Design, group_means, make_design, rounding_noise
@@ -38,6 +39,9 @@ class MeanScore(Measure):
     def guard(self) -> Guard:
         """Planned on the whole table, and kept for every part of it."""
         screened = self.screened
+        unit = unit_of_score(
+            self.verdicts.score_name, self.settings.unit, are_verdicts=self.counts_verdicts
+        )
         return plan_guard(
             screened.scores,
             make_design(
@@ -45,7 +49,8 @@ class MeanScore(Measure):
             ),
             verdicts=self.counts_verdicts,
             test=self.settings.test,
-            score_range=getattr(self.settings, "range", None),
+            score_range=self.settings.range,
+            amounts=unit not in (None, "%"),
         )
 
     def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
