@@ -208,6 +208,9 @@ def test_a_damaged_copy_in_the_cache_is_fetched_again(hub, tmp_path):
     (copy,) = (tmp_path / "cache").rglob("scores.csv")
     copy.write_bytes(copy.read_bytes().replace(b"1", b"0"))
     assert truescore.read("hf://datasets/sim/table").digest == digest
+    for part in (copy.resolve(), copy, *(tmp_path / "cache").rglob(f"{COMMIT}.json")):
+        part.unlink()  # as when the cache is cut to its size
+        assert truescore.read(f"hf://datasets/sim/table@{COMMIT}").digest == digest
 
 
 def test_a_gated_data_set_is_read_once_access_is_given(hub, monkeypatch):
