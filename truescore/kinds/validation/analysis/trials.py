@@ -1,6 +1,5 @@
 """Run the default and the textbook recipe on one simulated benchmark."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,13 @@ import numpy as np
 
 from truescore.core.arrays import Floats, Ints
 from truescore.kinds.validation.analysis.claims import Claims, marked, of_the_test
-from truescore.kinds.validation.analysis.default import claims_of, compared
+from truescore.kinds.validation.analysis.default import (
+    claims_of,
+    compared,
+    guards_of,
+    stacked,
+    tested,
+)
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import World
 from truescore.stats import textbook
@@ -36,30 +41,43 @@ def _trials(world: World, rng: np.random.Generator) -> Iterator[Outcome]:
     # Drawing resamples is slow, so the trials of one batch share them.
     resamples = [_resamples(design, world.repeats, rng) for _, design in parts]
 
-    def claims(lead: float) -> dict[str, list[Claims]]:
-        scores, truth = world.draw(world, rng, lead)
-        found: dict[str, list[Claims]] = defaultdict(list)
-        for (rows, design), draws in zip(parts, resamples, strict=True):
-            true, averaged = design.means(truth[:, rows]), scores[:, rows].mean(axis=2)
-            default = _default(averaged, true, design, world.are_verdicts)
-            found["default"].append(default)
-            found["textbook"].append(_textbook(scores[:, rows], true, default.scores, draws))
-            if world.tries_worst_case:
-                p = _worst_case_p(averaged, design, world.are_verdicts)
-                found["worst_case"].append(replace(default, p=p))
-        return found
+    def families(lead: float) -> list[dict[str, list[Claims]]]:
+        """For each draw: by method, the claims about every part."""
+        scores, truth = stacked(partial(world.draw, world, rng, lead))
+        by_part = [
+            _claims(world, design, scores[:, :, rows], truth[:, :, rows], draws)
+            for (rows, design), draws in zip(parts, resamples, strict=True)
+        ]
+        return [
+            {method: [part[method][at] for part in by_part] for method in by_part[0]}
+            for at in range(len(scores))
+        ]
 
     while True:
-        equal, unequal = claims(0.0), claims(world.lead)
-        outcome = {method: marked(equal[method], unequal[method]) for method in equal}
-        if world.tries_worst_case:
-            outcome["worst_case"] = of_the_test(outcome["worst_case"])
-        yield outcome
+        for equal, unequal in zip(families(0.0), families(world.lead), strict=True):
+            outcome = {method: marked(equal[method], unequal[method]) for method in equal}
+            if world.tries_worst_case:
+                outcome["worst_case"] = of_the_test(outcome["worst_case"])
+            yield outcome
 
 
-def _worst_case_p(scores: Floats, design: Design, verdicts: bool) -> Floats:
-    guard = plan_guard(scores, design, verdicts=verdicts)
-    return compared(scores, design, verdicts, guard).p("worst-case")
+def _claims(
+    world: World, design: Design, scores: Floats, truth: Floats, resamples: Floats
+) -> dict[str, list[Claims]]:
+    """By method, the claims about each of (tables, J, n, repeats) scores."""
+    tables, verdicts = scores.mean(axis=3), world.are_verdicts
+    truths = np.array([design.means(each) for each in truth])
+    pairs = compared(tables, design, verdicts, guards_of(tables, design, verdicts))
+    default = claims_of(tables, truths, design, verdicts, pairs)
+    found = {
+        "default": default,
+        "textbook": [_textbook(*each, resamples) for each in zip(scores, default, strict=True)],
+    }
+    if world.tries_worst_case:
+        guards = [plan_guard(table, design, verdicts=verdicts) for table in tables]
+        guarded = zip(default, tested(tables, design, verdicts, guards), strict=True)
+        found["worst_case"] = [replace(own, p=gaps.p("worst-case")) for own, gaps in guarded]
+    return found
 
 
 def _resamples(design: Design, repeats: int, rng: np.random.Generator) -> Floats:
@@ -67,15 +85,11 @@ def _resamples(design: Design, repeats: int, rng: np.random.Generator) -> Floats
     return textbook.resampling_weights(stratum, weights / repeats, rng)
 
 
-def _default(scores: Floats, truth: Floats, design: Design, verdicts: bool) -> Claims:
-    return claims_of(scores, truth, design, verdicts, compared(scores, design, verdicts))
-
-
-def _textbook(scores: Floats, truth: Floats, means: Floats, resamples: Floats) -> Claims:
+def _textbook(scores: Floats, default: Claims, resamples: Floats) -> Claims:
     replicates = scores.reshape(len(scores), -1) @ resamples
     return Claims(
-        truth,
-        means,
+        default.truth,
+        default.scores,
         textbook.percentiles(replicates, ALPHA),
         textbook.percentiles(replicates[0] - replicates[1:], ALPHA),
         textbook.p_values(replicates),

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from truescore.core.arrays import Bools, Floats, Ints
-from truescore.kinds.validation.analysis.default import tested
+from truescore.kinds.validation.analysis.default import guards_of, stacked, tested
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import groups, probit_verdicts
 from truescore.stats.design import make_design
-from truescore.stats.guard import plan_guard
 from truescore.stats.hidden_differences import find_hidden
 from truescore.stats.multiplicity import holm
+from truescore.stats.pairs import Comparisons
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,23 @@ def _trials(search: Search, rng: np.random.Generator) -> Iterator[Outcome]:
         for rows in (np.flatnonzero(subset == each) for each in np.unique(subset))
     ]
     while True:
-        scores, advantage = _draw(search, rng)
-        guard = None if verdicts else plan_guard(scores, whole, verdicts=False)
-        overall = tested(scores, whole, verdicts, guard)
-        undecided = holm(overall.p("guarded")) > ALPHA
-        within = [tested(scores[:, rows], design, verdicts, guard) for rows, design in parts]
-        p = np.column_stack([pairs.p("guarded") for pairs in within])
-        gaps = np.column_stack([pairs.gap for pairs in within])
-        outcome = {}
-        for method, tests in {"default": p.size, "uncorrected": 1}.items():
-            hidden, found = find_hidden(p, undecided, tests, ALPHA), np.zeros(p.shape, dtype=bool)
-            found[hidden.pair, hidden.subset] = True
-            outcome[method] = _marked(found, gaps, advantage[overall.a] - advantage[overall.b])
-        yield outcome
+        tables, advantages = stacked(partial(_draw, search, rng))
+        guards = guards_of(tables, whole, verdicts)  # a subset takes the guard of its whole table
+        within = [tested(tables[:, :, rows], design, verdicts, guards) for rows, design in parts]
+        for at, overall in enumerate(tested(tables, whole, verdicts, guards)):
+            yield _searched(overall, [each[at] for each in within], advantages[at])
+
+
+def _searched(overall: Comparisons, within: list[Comparisons], advantage: Floats) -> Outcome:
+    undecided = holm(overall.p("guarded")) > ALPHA
+    p = np.column_stack([pairs.p("guarded") for pairs in within])
+    gaps = np.column_stack([pairs.gap for pairs in within])
+    outcome = {}
+    for method, tests in {"default": p.size, "uncorrected": 1}.items():
+        hidden, found = find_hidden(p, undecided, tests, ALPHA), np.zeros(p.shape, dtype=bool)
+        found[hidden.pair, hidden.subset] = True
+        outcome[method] = _marked(found, gaps, advantage[overall.a] - advantage[overall.b])
+    return outcome
 
 
 SCENARIOS = tuple(

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from truescore.core.arrays import Floats, Ints
-from truescore.kinds.validation.analysis.default import tested
+from truescore.kinds.validation.analysis.default import AT_ONCE, guards_of, tested
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import groups, probit_verdicts
 from truescore.stats.design import Design, make_design
@@ -49,26 +49,28 @@ def _draw(race: Race, truth: Floats, rng: np.random.Generator) -> Floats:
 
 def _verified(
     race: Race, design: Design, lead: float, rng: np.random.Generator
-) -> dict[str, tuple[bool, bool]]:
-    """By method: whether it verified the wrong K, and whether the right K."""
+) -> Iterator[dict[str, tuple[bool, bool]]]:
+    """For each draw, by method: whether it verified the wrong K, and whether the right K."""
     truth = np.array(race.truth) + lead * (np.arange(len(race.truth)) < race.k)
-    scores = _draw(race, truth, rng)
-    merit, pairs = design.means(scores), tested(scores, design, race.verdicts)
-    ranked = truth[np.argsort(-merit, kind="stable")]
-    right = bool(ranked[: race.k].min() > ranked[race.k :].max())
-    p = pairs.p("guarded")
-    found = {
-        method: verify_top(merit, pairs.a, pairs.b, own, race.k, ALPHA).verified
-        for method, own in {"default": p, "all_pairs": holm(p)}.items()
-    }
-    return {method: (said and not right, said and right) for method, said in found.items()}
+    tables = np.array([_draw(race, truth, rng) for _ in range(AT_ONCE)])
+    guards = guards_of(tables, design, race.verdicts)
+    for scores, pairs in zip(tables, tested(tables, design, race.verdicts, guards), strict=True):
+        merit, p = design.means(scores), pairs.p("guarded")
+        ranked = truth[np.argsort(-merit, kind="stable")]
+        right = bool(ranked[: race.k].min() > ranked[race.k :].max())
+        found = {
+            method: verify_top(merit, pairs.a, pairs.b, own, race.k, ALPHA).verified
+            for method, own in {"default": p, "all_pairs": holm(p)}.items()
+        }
+        yield {method: (said and not right, said and right) for method, said in found.items()}
 
 
 def _trials(race: Race, rng: np.random.Generator) -> Iterator[Outcome]:
     design = make_design(groups(race.examples), cluster=race.cluster)
     while True:
-        tied, apart = (_verified(race, design, lead, rng) for lead in (0.0, race.lead))
-        yield {m: {"false_verification": tied[m][0], "power": apart[m][1]} for m in tied}
+        drawn = (_verified(race, design, lead, rng) for lead in (0.0, race.lead))
+        for tied, apart in zip(*drawn, strict=True):
+            yield {m: {"false_verification": tied[m][0], "power": apart[m][1]} for m in tied}
 
 
 SCENARIOS = tuple(

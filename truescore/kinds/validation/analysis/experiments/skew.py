@@ -9,11 +9,10 @@ from scipy.special import ndtr
 
 from truescore.core.arrays import Floats
 from truescore.kinds.validation.analysis.claims import Claims, marked, of_the_test
-from truescore.kinds.validation.analysis.default import claims_of, compared
+from truescore.kinds.validation.analysis.default import claims_of, compared, guards_of, stacked
 from truescore.kinds.validation.analysis.scenario import Outcome, Scenario
 from truescore.kinds.validation.analysis.worlds import groups
 from truescore.stats.design import Design, make_design
-from truescore.stats.guard import plan_guard
 
 _EXAMPLES = 50
 _CAP = 200.0
@@ -67,22 +66,23 @@ SETTINGS = (
 )
 
 
-def _claims(setting: Skewed, design: Design, scores: Floats, truth: Floats) -> list[Claims]:
+def _claims(
+    setting: Skewed, design: Design, lead: float, rng: np.random.Generator
+) -> Iterator[tuple[Claims, Claims]]:
     """With the guard, and without it."""
-    guard = plan_guard(scores, design, verdicts=False, score_range=setting.score_range)
-    pairs = compared(scores, design, False, guard)
-    default = claims_of(scores, truth, design, False, pairs)
-    return [default, replace(default, p=np.maximum(pairs.p("bootstrap"), pairs.p("sign-flip")))]
+    tables, truths = stacked(partial(setting.draw, rng, lead))
+    pairs = compared(tables, design, False, guards_of(tables, design, False, setting.score_range))
+    for default, gaps in zip(claims_of(tables, truths, design, False, pairs), pairs, strict=True):
+        yield default, replace(default, p=np.maximum(gaps.p("bootstrap"), gaps.p("sign-flip")))
 
 
 def _trials(setting: Skewed, rng: np.random.Generator) -> Iterator[Outcome]:
     design = make_design(groups(_EXAMPLES))
     while True:
-        equal, unequal = (
-            _claims(setting, design, *setting.draw(rng, lead)) for lead in (0.0, setting.lead)
-        )
-        default, unguarded = map(marked, equal, unequal)
-        yield {"default": default, "unguarded": of_the_test(unguarded)}
+        drawn = (_claims(setting, design, lead, rng) for lead in (0.0, setting.lead))
+        for equal, unequal in zip(*drawn, strict=True):
+            default, unguarded = map(marked, equal, unequal)
+            yield {"default": default, "unguarded": of_the_test(unguarded)}
 
 
 SCENARIOS = tuple(Scenario(setting.name, partial(_trials, setting)) for setting in SETTINGS)
