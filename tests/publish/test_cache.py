@@ -81,6 +81,17 @@ def test_what_a_running_build_uses_is_spared_until_it_dies(cache):
     assert not list(cache.rglob("*.lease"))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+def test_content_that_a_used_revision_links_to_is_spared(cache):
+    fill(cache, "hub/set/blobs/used", "hub/set/blobs/idle")
+    for revision in ("used", "idle"):
+        (cache / "hub/set/snapshots" / revision).mkdir(parents=True)
+        (cache / "hub/set/snapshots" / revision / "a").symlink_to(f"../../blobs/{revision}")
+    user("hub/set/snapshots/used", megabytes=0).communicate()
+    assert held(cache) == {"hub/set/blobs/used", "hub/set/snapshots/used/a"}
+    assert not (cache / "hub/set/snapshots/idle").exists()
+
+
 def test_a_bound_that_is_no_number_is_refused(cli, cache, tmp_path, monkeypatch):
     monkeypatch.setenv("TRUESCORE_CACHE_MB", "2GB")
     run = cli("report", EXAMPLE, "-o", tmp_path / "out")

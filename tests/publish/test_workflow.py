@@ -11,7 +11,6 @@ import pytest
 import yaml
 from support import ROOT, need
 
-from truescore import InputError
 from truescore.publish.workflow import write_workflow
 
 WORKFLOW = Path(".github/workflows/pages.yml")
@@ -56,13 +55,14 @@ def test_its_build_step_works_without_the_data(installed_from, project, monkeypa
 
 
 @pytest.mark.parametrize("url", ["file:///clone", "https://secret@example.org/private.git"])
-def test_with_no_public_address_the_committed_site_is_published(installed_from, url, capsys):
+def test_with_no_public_address_the_committed_site_is_published(installed_from, url, project):
     installed_from(url)
-    write_workflow(Path("studies/mine"))
-    assert "publishes site/ as you commit it" in capsys.readouterr().err
+    run = project("init", "data.csv", "-o", "studies/public", "--workflow")
+    assert "publishes site/ as you commit it" in run.err
     assert not any(word in WORKFLOW.read_text() for word in ("pip install", "secret", "clone"))
-    with pytest.raises(InputError, match="this workflow exists"):
-        write_workflow(Path("studies/mine"))
+    run = project("init", "data.csv", "-o", "studies/third", "--workflow")
+    assert (run.status, "this workflow exists" in run.err) == (2, True)
+    assert not Path("studies/third").exists()
 
 
 @pytest.mark.parametrize("url", [PUBLIC, "file:///clone"])

@@ -52,7 +52,8 @@ class BoundedCache:
             if place.parts[0] != _RENDERED:
                 self._add_to_lease(place)
             for path in (self._root / place, *(self._root / place).rglob("*")):
-                os.utime(path)
+                with suppress(FileNotFoundError):
+                    os.utime(path)
 
     def close(self) -> None:
         """Give up the lease, and cut the cache down, sparing what this or a live process used."""
@@ -60,7 +61,8 @@ class BoundedCache:
         with suppress(OSError):
             if self._lease.exists() or any(self._excess(())):
                 with self._alone():
-                    for name in self._excess((*self._used, *self._leased())):
+                    used = {*self._used, *self._leased()}
+                    for name in self._excess((*used, *self._linked_from(used))):
                         self._remove(name)
 
     def _alone(self) -> ExitStack:
@@ -85,6 +87,13 @@ class BoundedCache:
                 lease.with_suffix(".lock").unlink(missing_ok=True)
                 lease.unlink()
 
+    def _linked_from(self, places: set[str]) -> Iterator[str]:
+        """The Hub's client keeps a revision's files as links to content that revisions share."""
+        root = self._root.resolve()
+        for path in (path for place in places for path in (root / place).rglob("*")):
+            if path.is_symlink() and path.resolve().is_relative_to(root):
+                yield path.resolve().relative_to(root).as_posix()
+
     def _excess(self, spared: tuple[str, ...]) -> Iterator[str]:
         files = sorted(self._files())
         size = sum(file.size for file in files)
@@ -102,9 +111,11 @@ class BoundedCache:
             for folder, _, names in os.walk(self._root / area):
                 inside = Path(folder).relative_to(self._root).as_posix()
                 for name in names:
+                    path, last_used = Path(folder, name), 0.0
+                    with suppress(OSError):  # a link is as old as its content, if that is left
+                        last_used = path.stat().st_mtime
                     with suppress(FileNotFoundError):
-                        about = os.lstat(f"{folder}/{name}")
-                        yield _File(about.st_mtime, about.st_size, f"{inside}/{name}")
+                        yield _File(last_used, path.lstat().st_size, f"{inside}/{name}")
 
     def _remove(self, name: str) -> None:
         with suppress(OSError):
