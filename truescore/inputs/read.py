@@ -13,7 +13,8 @@ from truescore.inputs.align import align
 from truescore.inputs.formats import claims
 from truescore.inputs.formats.protocol import File, Format, Part, PlainTable
 from truescore.inputs.formats.runs import Run
-from truescore.inputs.formats.runs.combine import UsedRun, combine
+from truescore.inputs.formats.runs.accounts import UsedRun
+from truescore.inputs.formats.runs.combine import combine
 from truescore.inputs.included import select
 from truescore.inputs.long_table import LongTable, concatenate
 from truescore.inputs.named_sources import read_named

@@ -38,7 +38,10 @@ def task_options(log: Any) -> dict[str, object]:
         **(plan.get("config") or {}),
         **{f"{kind}_limit": config.get(f"{kind}_limit") for kind in _LIMITS},
         "task_version": about.get("task_version") or None,
-        "steps": [[step["solver"], step.get("params")] for step in plan.get("steps") or []] or None,
+        "steps": {
+            str(at): {**(step.get("params") or {}), "solver": step["solver"]}
+            for at, step in enumerate(plan.get("steps") or [], 1)
+        },
     }
     for role, models in (about.get("model_roles") or {}).items():
         listed = models if isinstance(models, list) else [models]

@@ -75,9 +75,10 @@ def recover_mapping(
 
     if not np.isnan(usual).any() and fits(usual):
         return {}
+    all_wrong = custom and stated == 0 and len(labels) == 1
     for some in candidates():
         # Inspect gives 0 to every label that it does not know, which is no mapping.
-        good = [values for values in some if fits(values) and values.any()]
+        good = [values for values in some if fits(values) and (values.any() or all_wrong)]
         if len(good) == 1:
             return {
                 label: float(v) for label, v, ok in zip(labels, good[0], graded, strict=True) if ok

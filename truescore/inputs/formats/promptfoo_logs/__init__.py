@@ -160,10 +160,12 @@ def _systems(columns: dict[int, Any], config: Any) -> dict[int, tuple[str, dict[
             "provider": [provider],  # in lists, so that these are compared but never shown
             "prompt": [label, column.get("raw")],
         }
-        if (name, settings) in systems.values():
-            settings["column"] = at + 1
         systems[at] = name, settings
-    return systems
+    found = list(systems.values())
+    return {
+        at: (name, settings | ({"column": at + 1} if found.count((name, settings)) > 1 else {}))
+        for at, (name, settings) in systems.items()
+    }
 
 
 def _pass_rate(column: Any) -> dict[str, float]:

@@ -1,36 +1,25 @@
 """Make one long table from the runs of any harnesses."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from truescore.core.arrays import Floats
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.runs import Clusters, Run, Scores, metrics, systems
+from truescore.inputs.formats.runs.accounts import UsedRun, account_for
 from truescore.inputs.formats.runs.checks import check_run, first_few, missing_scores
 from truescore.inputs.formats.runs.questions import check_same_questions, with_data_sets_apart
 from truescore.inputs.long_table import ColumnsRead, LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.request import Request
-from truescore.inputs.tables.no_score import without_codes
+from truescore.inputs.tables import no_score
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.tables.sheet import Labels
-
-
-@dataclass(frozen=True)
-class UsedRun:
-    """How one system's scores on one task came about."""
-
-    system: str
-    task: str
-    metric: str | None  # None if it gave no scores
-    complete: bool  # its newest log finished, and holds every sample that it declares
-    path: Path
-    contents: Mapping[str, str]  # for `check_same_questions`
 
 
 @dataclass(frozen=True)
@@ -69,12 +58,11 @@ def combine(
         notes += [Notice(remark)] if (remark := each.run.remarks.get(each.metric)) else []
     notes += first_few(differences, "the logs' own totals")
     notes += _cluster_notices(chosen)
-    notes += _reading_notices(chosen, options, guessed=any(n.topic == Topic.GUESS for n in notes))
-    return without_codes(_table(chosen, request, notes), options), _accounts(
-        chosen,
-        named,
-        [run for run in runs if not metrics.matching(run, options.score) or not run.metrics],
-    )
+    table = _without_codes(_table(chosen, request, notes), options)
+    guessed = any(note.topic == Topic.GUESS for note in table.notes)
+    table.notes.extend(_reading_notices(chosen, options, guessed=guessed))
+    unscored = [run for run in runs if not (run.metrics and metrics.matching(run, options.score))]
+    return table, account_for([(each.run, each.metric) for each in chosen], named, unscored)
 
 
 def _with_the_score(
@@ -136,6 +124,16 @@ def _table(chosen: list[_Chosen], request: Request, notes: list[Notice]) -> Long
     )
 
 
+def _without_codes(table: LongTable, options: Reading) -> LongTable:
+    """Blank the codes for "no score": those of --no-score, or else any far outside the scale."""
+    if (marked := no_score.marked_cells(pd.Series(table.score), options)) is not None:
+        table.notes.append(no_score.count_of_failures(table, marked, options.no_score))
+        return replace(table, score=np.where(marked, np.nan, table.score))
+    table = no_score.without_codes(table, options)
+    table.notes.extend(Notice(guess, Topic.GUESS) for guess in table.columns.guesses)
+    return replace(table, columns=replace(table.columns, guesses=()))
+
+
 def _further(chosen: list[_Chosen], request: Request) -> Iterator[tuple[str, tuple[str, Floats]]]:
     """For each column asked for that the logs have: its key, its name in them, and its values."""
     for wanted in request.columns:
@@ -191,27 +189,3 @@ def _reading_notices(chosen: list[_Chosen], options: Reading, *, guessed: bool) 
         f"({examples:,} found). The score is {score}{others}.",
         Topic.GUESS,
     )
-
-
-def _accounts(chosen: list[_Chosen], scored: list[Run], unscored: list[Run]) -> tuple[UsedRun, ...]:
-    """An older log may stand in for one that crashed, but then the run is not complete."""
-    accounts = []
-    for each in chosen:
-        run = each.run
-        rivals = (other for other in scored if (other.system, other.task) == (run.system, run.task))
-        newer = any(
-            other.started > run.started and other.examples & run.examples for other in rivals
-        )
-        complete = run.is_complete and not newer
-        accounts.append(
-            UsedRun(run.system, run.task, each.metric, complete, run.path, run.contents)
-        )
-    for run in unscored:
-        # It was never named by its settings, so it counts against every variant of its model.
-        own = [c.run for c in chosen if f"{c.run.system} (".startswith(f"{run.system} (")]
-        rivals = (other for other in own if f"{other.task} (".startswith(f"{run.task} ("))
-        left_by_choice = run.is_complete and not any(c.run.task == run.task for c in chosen)
-        if not left_by_choice and not any(other.started > run.started for other in rivals):
-            for system in sorted({other.system for other in own} or {run.system}):
-                accounts.append(UsedRun(system, run.task, None, False, run.path, {}))
-    return tuple(accounts)

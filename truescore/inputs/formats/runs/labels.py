@@ -20,10 +20,11 @@ def labels(settings: Sequence[Settings], keys: Collection[str]) -> list[str]:
     What may not be published is numbered in order of appearance, and only where the rest does not
     tell the settings apart. A hash would let a short secret be guessed.
     """
+    telling = _telling(settings, keys)
     shown = [
         [
             f"{key}={value}"
-            for key in sorted(keys)
+            for key in telling
             if key in each and (value := public_value(key, each[key])) is not None
         ]
         for each in settings
@@ -40,10 +41,24 @@ def labels(settings: Sequence[Settings], keys: Collection[str]) -> list[str]:
     return named
 
 
+def _telling(settings: Sequence[Settings], keys: Collection[str]) -> list[str]:
+    """A nested setting often follows from a plain one, and then only lengthens the name."""
+
+    def kinds(some: list[str]) -> int:
+        return len({tuple(public_value(key, each.get(key)) for key in some) for each in settings})
+
+    telling = sorted(key for key in keys if "." not in key)
+    for key in sorted(set(keys) - set(telling)):
+        if kinds([*telling, key]) > kinds(telling):
+            telling.append(key)
+    return telling
+
+
 def public_keys(keys: Collection[str]) -> str:
     """For a notice: "seed, temperature and other settings"."""
-    names = sorted(filter(is_public_key, keys))
-    if len(names) < len(keys):
+    heads = {key.split(".")[0] for key in keys}
+    names = sorted(filter(is_public_key, heads))
+    if len(names) < len(heads):
         names.append("other settings" if names else "settings whose names are not published")
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 

@@ -62,7 +62,8 @@ def flattened(settings: Mapping[str, object], prefix: str = "") -> dict[str, obj
 
 
 def is_public_key(key: str) -> bool:
-    return bool(re.fullmatch(r"[\w.-]+", key)) and _WORDS.issuperset(_words(key))
+    known = (word in _WORDS or re.fullmatch(r"\d\d?", word) for word in _words(key))
+    return bool(re.fullmatch(r"[\w.-]+", key)) and all(known)
 
 
 def public_value(key: str, value: object) -> str | None:

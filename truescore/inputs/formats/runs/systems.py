@@ -65,7 +65,9 @@ def _by_task_settings(runs: list[Run], label: str, notes: list[Notice]) -> list[
     choices: dict[frozenset[str], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for rivals in _grouped(runs, lambda run: run.task):
         settings = [run.task_options for run in rivals]
-        ways = labels(settings, differing(settings))
+        examples = [example for run in rivals for example in run.examples]
+        are_shards = len(examples) == len(set(examples))
+        ways = labels(settings, () if are_shards else differing(settings))
         for run, way in zip(rivals, ways, strict=True):
             choices[frozenset(ways)][way].append(run)
     model = runs[0].system

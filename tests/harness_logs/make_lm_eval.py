@@ -1,0 +1,109 @@
+"""Remake lm-evaluation-harness's logs by running it on tasks of our own. Needs lm-eval.
+
+The models are mocks that answer sums, each wrong in its own pattern. Name the folders to remake.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from lm_eval import simple_evaluate
+from lm_eval.loggers import EvaluationTracker
+from lm_eval.models.dummy import DummyLM
+
+HERE = Path(__file__).resolve().parent / "lm_eval_logs"
+SUMS = [(a, a * 3 % 7) for a in range(1, 9)]
+MODELS = {"steady": 5, "shaky": 3}  # every so-manyth answer is wrong
+TASK = {
+    "task": "sums",
+    "dataset_path": "json",
+    "dataset_kwargs": {"data_files": {"test": "sums.jsonl"}},
+    "test_split": "test",
+    "output_type": "generate_until",
+    "doc_to_text": "question",
+    "doc_to_target": "answer",
+    "metric_list": [{"metric": "exact_match", "aggregation": "mean", "higher_is_better": True}],
+}
+
+
+class Mock(DummyLM):
+    def __init__(self, period):
+        super().__init__()
+        self.period = period
+
+    def generate_until(self, requests, disable_tqdm=False):
+        return [self.reply(request.arguments[0]) for request in requests]
+
+    def reply(self, prompt):
+        a, b = map(int, prompt.split()[-1].removesuffix("?").split("+"))
+        total = a + b + (a % self.period == 0)
+        if "\n" in prompt:  # shots teach it to give the bare number
+            return str(total)
+        return f"= {total}" if total % 4 else f"about {total}"
+
+
+def run(folder, name, task, **options):
+    tracker = EvaluationTracker(output_path=folder)
+    model = Mock(MODELS[name])
+    results = simple_evaluate(
+        model, f"pretrained=mock/{name}", [task], evaluation_tracker=tracker, **options
+    )
+    samples = results.pop("samples")
+    results["pretty_env_info"] = ""  # describes the machine
+    tracker.save_results_aggregated(results=results, samples=samples)
+    tracker.save_results_samples(task_name=task["task"], samples=samples[task["task"]])
+
+
+def filters(folder):
+    steps = [
+        {"name": name, "filter": [{"function": "regex", "regex_pattern": pattern}, first]}
+        for first in [{"function": "take_first"}]
+        for name, pattern in (("strict", r"= (\d+)"), ("flexible", r"(\d+)"))
+    ]
+    for name in MODELS:
+        run(folder, name, TASK | {"filter_list": steps})
+
+
+def instructions(folder):
+    """As in IFEval: one verdict for each instruction of a prompt, all averaged together."""
+
+    def verdicts(doc, replies):
+        followed = [doc["answer"] in replies[0], "=" in replies[0]]
+        return {"inst_level_acc": followed[: 1 + int(doc["answer"]) % 2]}
+
+    def pooled(lists):
+        return sum(map(sum, lists)) / sum(map(len, lists))
+
+    metric = {"metric": "inst_level_acc", "aggregation": pooled, "higher_is_better": True}
+    for name in MODELS:
+        run(folder, name, TASK | {"process_results": verdicts, "metric_list": [metric]})
+
+
+def shots(folder):
+    for task, count in (("sums", 0), ("sums", 2), ("more_sums", 3)):
+        run(folder, "shaky", TASK | {"task": task, "num_fewshot": count})
+
+
+def images(folder):
+    """Needs Pillow. The harness hashes each image's address in memory."""
+    from PIL import Image
+
+    def with_pictures(docs):
+        return docs.map(lambda doc: {"picture": Image.new("L", (2, 2), int(doc["answer"]))})
+
+    for name in MODELS:
+        run(folder, name, TASK | {"process_docs": with_pictures})
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        rows = (json.dumps({"question": f"{a}+{b}?", "answer": str(a + b)}) for a, b in SUMS)
+        Path("sums.jsonl").write_text("\n".join(rows))
+        for name in sys.argv[1:]:
+            globals()[name](name)
+            shutil.rmtree(HERE / name, ignore_errors=True)
+            shutil.copytree(name, HERE / name)

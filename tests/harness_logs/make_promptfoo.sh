@@ -1,0 +1,55 @@
+#!/bin/sh
+# Remake promptfoo's output by running it on sums, with mock providers. Needs promptfoo on the PATH.
+set -eu
+out="$(cd "$(dirname "$0")" && pwd)/promptfoo_logs"
+scratch="$(mktemp -d)"
+cd "$scratch"
+
+cat > adder.cjs <<'END'
+module.exports = class {
+  constructor(options) { this.options = options; }
+  id() { return this.options.id; }
+  async callApi(prompt) {
+    const [a, b] = prompt.match(/\d+/g).map(Number);
+    const { seed } = this.options.config;
+    if (a === 4 && seed === 2) return { error: "busy" };
+    return { output: `${a + b + (a % seed === 0)}`, cost: a / 1000, tokenUsage: { total: 10 + a } };
+  }
+};
+END
+cat > grader.cjs <<'END'
+module.exports = class {
+  id() { return "grader"; }
+  async callApi() { return { error: "busy" }; }
+};
+END
+# promptfoo reports over the network even that its telemetry is off.
+cat > offline.cjs <<'END'
+const refuse = () => { throw new Error("offline"); };
+globalThis.fetch = async () => refuse();
+require("net").Socket.prototype.connect = refuse;
+require("dns").lookup = refuse;
+END
+cat > sums.yaml <<'END'
+prompts: ["Work out: {{a}}+1"]
+providers:
+  - {id: "file://adder.cjs", config: {seed: 2}}
+  - {id: "file://adder.cjs", config: {seed: 3}}
+evaluateOptions: {repeat: 2}
+defaultTest:
+  options: {provider: "file://grader.cjs"}
+  assert: [{type: javascript, value: "output == context.vars.a + 1"}]
+tests:
+  - vars: {a: 1}
+  - vars: {a: 2}
+  - vars: {a: 4}
+  - vars: {a: 5}
+    assert: [{type: assert-set, assert: [{type: llm-rubric, value: "is 6"}]}]
+END
+
+export PROMPTFOO_DISABLE_TELEMETRY=1 PROMPTFOO_DISABLE_UPDATE=1 PROMPTFOO_FAILED_TEST_EXIT_CODE=0
+export PROMPTFOO_CONFIG_DIR="$scratch/config" NODE_OPTIONS="--require $scratch/offline.cjs"
+promptfoo eval -c sums.yaml --no-cache --no-table -o sums.json -o sums.jsonl
+PROMPTFOO_STRIP_TEST_VARS=true promptfoo eval -c sums.yaml --no-cache --no-table -o stripped.jsonl
+cp sums.json sums.jsonl stripped.jsonl "$out"
+rm -r "$scratch"
