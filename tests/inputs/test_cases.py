@@ -11,18 +11,9 @@ from support import ROOT, Document
 
 FOLDER = ROOT / "tests/cases"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
-NOT_YET = (
-    "mtbench-failed-grades",
-    "alpacaeval-v1-draws",
-    "deepeval-run",
-    "evalplus-results",
-    "swebench-report",
-)
 
 
-@pytest.mark.parametrize(
-    "case", [c for c in CASES if c["name"] not in NOT_YET], ids=lambda case: case["name"]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case, cli, tmp_path):
     source = FOLDER / case["name"]
     run = cli("report", source, "-o", tmp_path, *case["args"])

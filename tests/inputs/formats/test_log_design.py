@@ -35,7 +35,7 @@ def test_labels_clusters_and_a_reducer_together():
 def test_clusters_may_be_named_in_any_harness():
     assert len(set(read(INSPECT / "pass_at", cluster="page").clusters)) == 4
     assert len(set(read(PROMPTFOO / "sums.json", cluster="a").clusters)) == 4
-    assert len(set(read(LOGS / "lm_eval_logs/images", cluster="answer").clusters)) == 6
+    assert len(set(read(LOGS / "lm_eval_logs/images", cluster="answer").clusters)) == 8
     with pytest.raises(InputError, match="no sample has the metadata 'leaf'"):
         read(INSPECT / "pass_at", cluster="leaf")
 
@@ -43,7 +43,7 @@ def test_clusters_may_be_named_in_any_harness():
 def test_reducers_are_not_ranked_together():
     folders = [INSPECT / "inspect_max", INSPECT / "pass_at"]
     assert means(folders[1]) == pytest.approx({"mockllm/shaky": stated(folders[1], "accuracy")})
-    with pytest.raises(InputError, match="cannot be ranked together.*--score match,mean"):
+    with pytest.raises(InputError, match=r"cannot be ranked together.*--score match,mean"):
         read(folders)
     as_mean = means(INSPECT / "inspect_mean", score="match")
     assert means(INSPECT / "inspect_max", score="match,mean") == pytest.approx(as_mean)

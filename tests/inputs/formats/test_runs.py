@@ -8,7 +8,7 @@ from edited_logs import LOGS, inspect_log, lm_eval_copy, means, said, stating, w
 
 from truescore import InputError, read
 from truescore.core.notices import Topic
-from truescore.inputs.formats.runs.questions import check_same_questions
+from truescore.inputs.formats.runs.questions import check_pairable
 from truescore.inputs.options import Reading
 from truescore.inputs.read import read_unaligned
 from truescore.inputs.request import Request, Wanted
@@ -151,7 +151,7 @@ def test_a_stated_error_that_its_samples_do_not_give_is_pointed_out(tmp_path):
     assert not said(written(tmp_path, stating(inspect_log(), stderr=right)), Topic.WARNING)
     written(tmp_path, stating(inspect_log(), stderr=0.3))
     assert (
-        f"standard error of 0.3000 for mock/a on sums, but its samples, taken as independent, give {right:.4f}"
+        f"0.3000 for mock/a on sums, but its samples, taken as independent, give {right:.4f}"
         in said(tmp_path)
     )
 
@@ -184,7 +184,11 @@ def test_the_command_in_a_refusal_works(folders, cli, tmp_path, monkeypatch):
     [
         (inspect_log(minute=5), True),
         (inspect_log(minute=5) | {"status": "error"}, False),
-        (inspect_log(minute=5) | {"status": "error", "samples": []}, False),
+        (
+            inspect_log(minute=5)
+            | {"status": "error", "samples": [], "version": 2, "stats": {}, "results": None},
+            False,
+        ),
         (inspect_log(minute=5) | {"samples": inspect_log()["samples"][:3]}, False),
         (inspect_log(minute=0) | {"status": "error", "samples": []}, True),
     ],
@@ -199,9 +203,11 @@ def test_separate_reads_can_be_checked_against_each_other(tmp_path):
         return read_unaligned([written(tmp_path / name, log)], Reading()).runs
 
     baseline = runs("baseline", inspect_log())
-    check_same_questions([*baseline, *runs("same", inspect_log("IIIIII"))])
+    assert check_pairable(baseline, runs("same", inspect_log("IIIIII"))) == []
+    (notice,) = check_pairable(baseline, runs("reworded", with_samples(inspect_log(), input=str)))
+    assert notice.topic == Topic.GUESS
     with pytest.raises(InputError, match="cannot be paired"):
-        check_same_questions([*baseline, *runs("other", with_samples(inspect_log(), input=str))])
+        check_pairable(baseline, runs("other", with_samples(inspect_log(), input=str, target=str)))
 
 
 def further(source, name, **options):

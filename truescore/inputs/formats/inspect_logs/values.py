@@ -79,12 +79,16 @@ def recover_mapping(
     for some in candidates():
         # Inspect gives 0 to every label that it does not know, which is no mapping.
         good = [values for values in some if fits(values) and (values.any() or all_wrong)]
-        if len(good) == 1:
+        if len(good) > 1:  # so prefer those that keep the order of the labels that we know
+            good = [
+                v for v in good if not (np.greater.outer(usual, usual) & np.less.outer(v, v)).any()
+            ]
+            if len(good) != 1:
+                break
+        if good:
             return {
                 label: float(v) for label, v, ok in zip(labels, good[0], graded, strict=True) if ok
             }
-        if good:
-            break
     return {}
 
 

@@ -24,7 +24,8 @@ _BY_POSITION = Notice(
 
 
 def recognises(file: File) -> bool:
-    is_json = {"version", "results", "stats"} <= _summary(file.fields).keys()
+    summary = _summary(file.fields)
+    is_json = {"version", "stats"} <= summary.keys() and isinstance(summary.get("results"), list)
     return is_json or {"promptIdx", "testIdx", "testCase"} <= file.first_record.keys()
 
 

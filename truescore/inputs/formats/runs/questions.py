@@ -1,26 +1,27 @@
 """What is one example: tell data sets apart, and refuse ids that stand for other questions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import TypeVar
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.runs import Run, fingerprint
+from truescore.inputs.formats.runs.accounts import UsedRun
 from truescore.inputs.formats.runs.labels import differing, labels
 
+Asked = TypeVar("Asked", Run, UsedRun)
 
-class Asked(Protocol):
-    """The questions of one task in one log."""
 
-    @property
-    def path(self) -> Path: ...
-    @property
-    def task(self) -> str: ...
-    @property
-    def contents(self) -> Mapping[str, str]: ...
+def check_pairable(baseline: Sequence[UsedRun], candidate: Sequence[UsedRun]) -> list[Notice]:
+    """Raise InputError unless two reads hold the same questions, perhaps reworded."""
+    notes: list[Notice] = []
+    for task in dict.fromkeys(run.task for run in baseline):
+        ours, theirs = ([run for run in side if run.task == task] for side in (baseline, candidate))
+        check_same_questions([*ours, *_as_worded_in(ours, theirs, notes)])
+    return notes
 
 
 def check_same_questions(runs: Iterable[Asked]) -> None:
@@ -77,7 +78,7 @@ def _subset_names(task: str, groups: list[list[Run]]) -> list[str]:
     return [f"{task} ({name})" if name else task for name in names]
 
 
-def _merged(runs: list[Run], part: str) -> dict[str, str]:
+def _merged(runs: list[Asked], part: str) -> dict[str, str]:
     return {example: text for run in runs for example, text in getattr(run, part).items()}
 
 
@@ -89,7 +90,7 @@ def _same_data(one: list[Run], other: list[Run]) -> bool:
     return len(ours & theirs) * 2 > min(len(ours), len(theirs)) or _same_answers(one, other)
 
 
-def _same_answers(one: list[Run], other: list[Run]) -> bool:
+def _same_answers(one: list[Asked], other: list[Asked]) -> bool:
     """Whether the right answers agree, id by id, on more examples than chance explains."""
     ours, theirs = _merged(one, "answers"), _merged(other, "answers")
     shared = ours.keys() & theirs.keys()
@@ -97,7 +98,7 @@ def _same_answers(one: list[Run], other: list[Run]) -> bool:
     return varied and all(ours[example] == theirs[example] for example in shared)
 
 
-def _as_worded_in(home: list[Run], variant: list[Run], notes: list[Notice]) -> list[Run]:
+def _as_worded_in(home: list[Asked], variant: list[Asked], notes: list[Notice]) -> list[Asked]:
     """A task's arguments may reword its questions, which then keep their ids and answers."""
     ours, theirs = _merged(home, "contents"), _merged(variant, "contents")
     reworded = {e: ours[e] for e in ours.keys() & theirs.keys() if ours[e] != theirs[e]}
@@ -107,8 +108,8 @@ def _as_worded_in(home: list[Run], variant: list[Run], notes: list[Notice]) -> l
     check_same_questions(variant)
     notes.append(
         Notice(
-            f"In {len(reworded):,} examples of {home[0].task}, the question's text differs with "
-            "the task's settings. They were paired by id, because their right answers agree.",
+            f"In {len(reworded):,} examples of {home[0].task}, the question's text differs "
+            "between logs. They were paired by id, because their right answers agree.",
             Topic.GUESS,
         )
     )

@@ -21,7 +21,7 @@ _MOST_COMBINATIONS = 16
 def publishable(run: Run) -> Run:
     """With names that may be published. What is cut from them still tells runs apart."""
     system, task = public_name(run.system), public_name(run.task)
-    path = {"path": run.system} if system != run.system else {}
+    path = {"path": [run.system]} if system != run.system else {}  # a list is never shown
     return replace(
         run,
         system=system,
