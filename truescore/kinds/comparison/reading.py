@@ -12,7 +12,7 @@ from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.align import align
 from truescore.inputs.fetch.addresses import is_remote, source_name
-from truescore.inputs.formats.runs.questions import check_same_questions
+from truescore.inputs.formats.runs.questions import check_pairable
 from truescore.inputs.long_table import ONE_JUDGE, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.read import Unaligned, read_unaligned
@@ -38,7 +38,7 @@ def read_runs(
         _read_side(side, sources, _including(name, reading), request)
         for side, sources, name in zip(SIDES, (baseline, candidate), pair or ("", ""), strict=True)
     ]
-    check_same_questions(run for each in sides for run in each.runs)
+    reworded = check_pairable(sides[0].runs, sides[1].runs)
     sources = [each.origin.source for each in sides]
     if sources[0] == sources[1] and len(baseline) == len(candidate) == 1:
         sources = _told_apart(baseline[0], candidate[0]) or sources
@@ -47,7 +47,12 @@ def read_runs(
         source=sources[0] + sources[1],
         files=tuple(dict.fromkeys(name for each in sides for name in each.origin.files)),
         remote=tuple(dict.fromkeys(name for each in sides for name in each.origin.remote)),
-        notices=(*sides[0].origin.notices, *sides[1].origin.notices, *_check_scores(*sides)),
+        notices=(
+            *sides[0].origin.notices,
+            *sides[1].origin.notices,
+            *reworded,
+            *_check_scores(*sides),
+        ),
     )
     tables = [
         replace(each.table, judge=each.table.judge.renamed([side]))
