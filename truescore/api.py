@@ -69,10 +69,11 @@ def analyse(data: Verdicts | Source | Sequence[Source], **options: object) -> Le
     Bonett and Price (2012). docs/methods.md has each formula.
 
     Args:
-        data: What `read` takes, or what it returns.
+        data: What `read` takes, or what it returns. Series in a dictionary are paired by index.
 
     Returns:
-        Frozen results with the fields of `results.json`, such as `leaderboard` and `pairs`.
+        Frozen results with the fields of `results.json`, such as `leaderboard` and `pairs`, and
+        the methods `table`, `figure` and `pair`.
 
     Raises:
         InputError: The data or an option is wrong. The message names the mend.

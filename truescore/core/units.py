@@ -55,6 +55,11 @@ def unused_units(declarations: Iterable[str], columns: Iterable[str | None]) -> 
     return [column for column in declared_units(declarations) if column not in known]
 
 
+def is_amount(unit: str | None) -> bool:
+    """Whether values in this unit are amounts, for which 0 to 1 is no natural range."""
+    return unit not in (None, "%")
+
+
 def is_cost(column: str) -> bool:
     """Whether the name plainly says money, time or tokens spent."""
     words = set(_words(column))

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
+from truescore.core.units import is_amount
+
 ABSENT = "—"
 _CURRENCIES = frozenset("$€£¥₹")
 _WORDS = "no one two three four five six seven eight nine".split()  # noqa: SIM905
@@ -83,7 +85,7 @@ class Scale:
 
         What has a `unit`, even an unknown one (""), is no percentage, unless that unit is "%".
         """
-        percent = percent and unit in (None, "%")
+        percent = percent and not is_amount(unit)
         errors = [error for error in errors if error > 0]
         usual = median(errors) * (100 if percent else 1) if errors else 0
         digits = max(1, digits_for(usual)) if errors or not percent else 1

@@ -34,6 +34,27 @@ def test_two_logs_score_as_in_a_report(harness):
     assert runs(second, first, **options).gap == pytest.approx(-results.gap)
 
 
+@pytest.mark.parametrize(
+    "case",
+    [
+        "alpacaeval-v1-draws",
+        "deepeval-run",
+        "evalplus-results",
+        "inspect-shards",
+        "mtbench-failed-grades",
+        "promptfoo-jsonl",
+        "swebench-report",
+        "table-transposed",
+    ],
+)
+def test_other_inputs_give_the_gap_of_a_report(case):
+    source = CASES / case
+    report = truescore.analyse(source)
+    names = report.leaderboard[0].judge, report.leaderboard[-1].judge
+    results = runs(source, source, pair=names, missing="common", min_coverage=0)
+    assert results.gap == pytest.approx(report.leaderboard[-1].score - report.leaderboard[0].score)
+
+
 def test_two_promptfoo_outputs_of_one_provider(cli, tmp_path):
     output = json.loads((LOGS / "promptfoo_logs/output.json").read_text())
     for side in ("main", "branch"):

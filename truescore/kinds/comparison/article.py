@@ -9,8 +9,10 @@ from markupsafe import Markup, escape
 from truescore.core.options import non_defaults
 from truescore.core.results import FRAME
 from truescore.kinds.comparison import figures, summary, tables
-from truescore.kinds.comparison.findings import GapFigure, Statement, find, margin_text, scale_of
+from truescore.kinds.comparison.findings import GapFigure, find
 from truescore.kinds.comparison.results import ComparisonResults
+from truescore.kinds.comparison.scales import margin_text, scale_of
+from truescore.kinds.comparison.statement import Statement
 from truescore.render.article import Article
 from truescore.render.grammar import named
 from truescore.render.labels import labels_in

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from truescore.kinds.comparison.findings import scale_of
 from truescore.kinds.comparison.results import ComparisonResults, SubsetGap
+from truescore.kinds.comparison.scales import scale_of
 from truescore.render.figures.canvas import WIDE, Mark, frame
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
 from truescore.render.figures.rows import Point, row_plot

@@ -1,38 +1,17 @@
 """What is true of a comparison. The page, summary.md and the terminal all say these."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from string import Formatter
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from truescore.kinds.comparison.results import ComparisonResults
+from truescore.kinds.comparison.scales import margin_text, scale_of
+from truescore.kinds.comparison.statement import Statement
 from truescore.render.article import Finding
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, count, percent, roughly, whole
 
 _FEW_UNITS = 30
-
-
-@dataclass(frozen=True)
-class Statement(Finding):
-    """One sentence of `[say]` in labels.toml. `names` are the user's, and are set apart."""
-
-    wording = "comparison/findings.html.j2"
-    case: str
-    values: Mapping[str, str] = field(default_factory=dict)
-    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
-
-    def worded(self, text: Callable[[str], str], name: Callable[[str], str]) -> str:
-        """In some format, in which `text` writes plain words and `name` a name."""
-        parts = []
-        for words, key, _, _ in Formatter().parse(labels_in("comparison")["say"][self.case]):
-            parts.append(text(words))
-            if key and key in self.names:
-                *others, last = map(name, self.names[key])
-                parts.append(f"{', '.join(others)} and {last}" if others else last)
-            elif key:
-                parts.append(text(self.values[key]))
-        return "".join(parts)
 
 
 @dataclass(frozen=True)
@@ -69,21 +48,6 @@ class Findings:
         found = [*self.shortfalls, self.verdict, self.flips]
         found += [self.subsets] if self.subsets and self.has_worse_subset else []
         return found + ([self.open_loss, *self.planning] if case == "undecided" else [])
-
-
-def scale_of(results: ComparisonResults) -> Scale:
-    data = results.data
-    # With no variation in the gap, the scores' own size says how many decimals they need.
-    size = results.se or (0 if data.are_verdicts else abs(results.baseline.score) / 100)
-    return Scale.fitting(
-        [size], percent=data.are_fractions, alpha=results.settings.alpha, unit=data.score_unit
-    )
-
-
-def margin_text(results: ComparisonResults, scale: Scale) -> str:
-    """With every digit that was given, since the decision turns on it."""
-    size = f"{(results.settings.margin or 0) * scale.factor:,.10f}".rstrip("0").rstrip(".")
-    return "1 point" if size == "1" and scale.percent else scale.amount(size)
 
 
 def find(results: ComparisonResults) -> Findings:
@@ -132,7 +96,8 @@ def _gate(results: ComparisonResults) -> Statement:
         return Statement("passes-despite-subset")
     if results.passed:
         return Statement("passes-undecided" if results.decision == "undecided" else "passes")
-    reasons = [labels_in("comparison")["failures"][cause] for cause in results.failures]
+    causes = [c for c in results.failures if c != "coverage" or "absent" not in results.failures]
+    reasons = [labels_in("comparison")["failures"][cause] for cause in causes]
     return Statement("fails", {"reasons": "; ".join(reasons)})
 
 

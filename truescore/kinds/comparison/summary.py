@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from truescore.core.notices import Topic
-from truescore.kinds.comparison.findings import Statement, find, scale_of
+from truescore.kinds.comparison.findings import find
 from truescore.kinds.comparison.results import ComparisonResults, Side
+from truescore.kinds.comparison.scales import scale_of
+from truescore.kinds.comparison.statement import Statement
 from truescore.kinds.comparison.tables import comparison_tables, subset_table
 from truescore.render.tables.model import Table
 
@@ -48,13 +50,17 @@ def _plain(statements: Iterable[Statement]) -> list[str]:
     return [each.worded(str, repr).replace("\u00a0", " ") for each in statements]
 
 
+def _source_names_it(side: Side) -> bool:
+    return side.name in (side.source, side.source.rpartition(".")[0])
+
+
 def _side(side: Side) -> str:
-    return side.source if side.name in side.source else f"{side.name} ({side.source})"
+    return side.source if _source_names_it(side) else f"{side.name} ({side.source})"
 
 
 def _side_in_markdown(side: Side) -> str:
     source = _name(side.source)
-    return source if side.name in side.source else f"{_name(side.name)} in {source}"
+    return source if _source_names_it(side) else f"{_name(side.name)} in {source}"
 
 
 def _table(table: Table, *, has_names: bool = False) -> str:

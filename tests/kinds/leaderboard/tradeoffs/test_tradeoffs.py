@@ -107,6 +107,12 @@ def test_is_the_better_one_worth_it(counts, cost, case, named, tmp_path):
     assert "Is the better one worth it?" in page_text(results, tmp_path)
 
 
+def test_a_bargain_that_only_the_correction_saves_is_said_to_be_worse_alone(tmp_path):
+    results = truescore.analyse(table(passes(80, 74, 73, 72), cost=[9, 3, 4, 5]), cost="cost")
+    assert results.pair("sim-000", "sim-001").p == pytest.approx(2 / 2**6)
+    assert "allowed for. Tested alone it is worse, by up to" in page_text(results, tmp_path)
+
+
 @pytest.mark.parametrize("lower_is_better", [False, True])
 def test_the_loss_left_open_is_the_losing_end_of_the_pair_s_interval(lower_is_better):
     scores = np.array(passes(80, 77)) ^ lower_is_better

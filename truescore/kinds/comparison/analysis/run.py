@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from truescore.core.errors import InputError
-from truescore.core.units import unit_of_score, unused_units
+from truescore.core.units import is_amount, unused_units
 from truescore.kinds.comparison.analysis.decide import decide
 from truescore.kinds.comparison.analysis.missing import Paired, pair_runs
 from truescore.kinds.comparison.analysis.subsets import compare_subsets
@@ -29,7 +29,7 @@ from truescore.stats.intervals import estimate_scores
 def compare_runs(runs: Runs, gate: Gate) -> ComparisonResults:
     paired = pair_runs(runs, gate)
     scores, missing = paired.screened.scores, paired.missing
-    tester = make_tester(paired.screened, gate, are_verdicts=runs.verdicts.are_verdicts)
+    tester = make_tester(runs.verdicts, paired.screened, gate)
     data = _describe(runs, paired, tester)
     _check_options(runs, gate, data)
 
@@ -109,9 +109,7 @@ def _describe(runs: Runs, paired: Paired, tester: Tester) -> Data:
         are_verdicts=verdicts.are_verdicts,
         are_fractions=bool(screened.scores.min() >= 0 and screened.scores.max() <= 1),
         has_ties=verdicts.tie_shares is not None,
-        score_unit=unit_of_score(
-            verdicts.score_name, tester.gate.unit, are_verdicts=verdicts.are_verdicts
-        ),
+        score_unit=tester.unit,
         skew_guarded=tester.guard.applies,
         unweighted_subsets=[verdicts.subsets[s] for s in unweighted],
     )
@@ -122,7 +120,7 @@ def _check_options(runs: Runs, gate: Gate, data: Data) -> None:
     verdicts = runs.verdicts
     if unused := unused_units(gate.unit, [verdicts.score_name]):
         raise InputError(f"--unit: {unused[0]!r} is not the score's column. Write score=TEXT.")
-    if gate.margin and gate.margin >= 1 and data.are_fractions and data.score_unit is None:
+    if gate.margin and gate.margin >= 1 and data.are_fractions and not is_amount(data.score_unit):
         raise InputError(
             f"--margin {gate.margin:g} would accept any loss, because these scores run from 0 to "
             f"1. For {gate.margin:g} points, pass --margin {gate.margin / 100:g}."

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from truescore.core.arrays import Floats
+from truescore.core.units import is_amount, unit_of_score
 from truescore.inputs.screening import Screened
+from truescore.inputs.verdicts import Verdicts
 from truescore.kinds.comparison.options import Gate
 from truescore.kinds.comparison.runs import BASELINE, CANDIDATE
 from truescore.stats.design import Design, count_copies, make_design
@@ -31,6 +33,7 @@ class Tester:
     design: Design
     are_verdicts: bool
     copies: int = 1
+    unit: str | None = None  # of the scores
 
     @cached_property
     def guard(self) -> Guard:
@@ -40,6 +43,7 @@ class Tester:
             verdicts=self.are_verdicts,
             test=self.gate.test,
             score_range=self.gate.range,
+            amounts=is_amount(self.unit),
         )
 
     def test(self, scores: Floats, design: Design) -> Gap:
@@ -57,7 +61,7 @@ class Tester:
         return Gap(*(float(column[0]) for column in (*columns, found.effective_examples)))
 
 
-def make_tester(screened: Screened, gate: Gate, *, are_verdicts: bool) -> Tester:
+def make_tester(verdicts: Verdicts, screened: Screened, gate: Gate) -> Tester:
     copies = 1
     if screened.clusters is not None:
         copies = count_copies(screened.scores, screened.subset, screened.clusters)
@@ -67,4 +71,5 @@ def make_tester(screened: Screened, gate: Gate, *, are_verdicts: bool) -> Tester
         cluster=screened.clusters,
         copies=copies,
     )
-    return Tester(gate, screened.scores, design, are_verdicts, copies)
+    unit = unit_of_score(verdicts.score_name, gate.unit, are_verdicts=verdicts.are_verdicts)
+    return Tester(gate, screened.scores, design, verdicts.are_verdicts, copies, unit)

@@ -23,7 +23,10 @@ def make_additions(view: View) -> Additions | None:
 def _of_metrics(view: View, metrics: list[Metric]) -> Additions:
     section, table = findings.metrics_section(view, metrics), tables.metrics_table(view, metrics)
     beaten = [each for each in section.leaders if each.case == "beaten"]
-    fewer, undirected = findings.on_fewer_examples(view, metrics), findings.undirected_costs(view)
+    fewer, undirected = (
+        findings.on_fewer_examples(view, metrics),
+        findings.undirected_costs(view, metrics),
+    )
     means = [replace(each, title=each.group, group="") for each in table.columns[1::3]]
     return Additions(
         tables={"metrics": table},
@@ -49,6 +52,8 @@ def _with_cost(added: Additions, view: View, frontier: Frontier) -> Additions:
     worth, costs = section.worth, cost_scale(frontier, view.scale.alpha)
     choice = worth.cheaper.name if worth.cheaper else worth.leader
     line = f"The cheapest that is not distinguishably worse than the leader: {choice}"
+    if worth.cheaper and worth.cheaper.is_worse_alone:
+        line += " (tested alone, it is worse)"
     if worth.cheaper and worth.cheaper.largest_loss:
         line += f", which may be worse by up to {worth.cheaper.largest_loss}"
     values = {f"cost:{view.judge(j)}": costs.score(cost) for j, cost in enumerate(frontier.cost)}

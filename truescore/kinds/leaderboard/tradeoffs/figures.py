@@ -66,11 +66,16 @@ def frontier_plot(view: View, frontier: Frontier, width: int) -> Figure:
         j: [f"{board[j].rank}. {shortened(board[j].judge, 28)}", str(board[j].rank)]
         for j in list(dict.fromkeys(first))[:_MOST_LABELS]
     }
-    _label(axes, list(zip(cost, score, strict=True)), labels)
+    _label(axes, list(zip(cost, score, strict=True)), labels, unbeaten)
     return figure
 
 
-def _label(axes: Axes, points: list[tuple[float, float]], labels: Mapping[int, list[str]]) -> None:
+def _label(
+    axes: Axes,
+    points: list[tuple[float, float]],
+    labels: Mapping[int, list[str]],
+    unbeaten: list[int],
+) -> None:
     """Each point gets the first of its labels that fits beside it without covering anything."""
     from matplotlib.transforms import Bbox
 
@@ -79,7 +84,8 @@ def _label(axes: Axes, points: list[tuple[float, float]], labels: Mapping[int, l
     taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in spots]
     for at, texts in labels.items():
         x, y = spots[at]
-        for text, across, up in ((t, a, u) for t in texts for u in (1, -1) for a in (-1, 1)):
+        sides = (-1, 1) if at in unbeaten else (1, -1)  # away from the frontier's line
+        for text, across, up in ((t, a, u) for t in texts for u in (1, -1) for a in sides):
             far = x + across * (5 + len(text) * size * 0.58), y + up * (5 + size)
             box = Bbox.union([Bbox([(x + 5 * across, y + 5 * up), far])])
             if axes.bbox.contains(*far) and not box.count_overlaps(taken):

@@ -1,13 +1,13 @@
 """What is true of the further metrics, and of cost."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from truescore.core.units import is_cost
 from truescore.kinds.leaderboard.additions import Headline
-from truescore.kinds.leaderboard.tradeoffs.options import parse_metric
 from truescore.kinds.leaderboard.tradeoffs.results import Frontier, Metric
-from truescore.kinds.leaderboard.tradeoffs.scales import cost_scale, metric_scale
+from truescore.kinds.leaderboard.tradeoffs.scales import cost_scale, in_prose, metric_scale
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Finding
 from truescore.render.numbers import percent, whole
@@ -22,7 +22,7 @@ class CheaperJudge:
     share_saved: str
     gap: str
     largest_loss: str | None
-    loss_excludes_zero: bool
+    is_worse_alone: bool
     saving: str
     saving_interval: str | None
     saving_is_distinguishable: bool
@@ -120,8 +120,8 @@ class MetricsMethod(Finding):
 
 def worth_it(view: View, frontier: Frontier) -> WorthIt:
     results, leader = view.results, frontier.leader
-    costs = cost_scale(frontier, view.scale.alpha)
-    own = view.judge(leader), costs.score(frontier.cost[leader])
+    price = partial(in_prose, cost_scale(frontier, view.scale.alpha))
+    own = view.judge(leader), price(frontier.cost[leader])
 
     def behind(judge: int) -> str:
         return view.scale.points(results.pairs.between(leader, judge).gap)
@@ -130,15 +130,15 @@ def worth_it(view: View, frontier: Frontier) -> WorthIt:
         loss, low, high = bargain.largest_loss, bargain.saving_low, bargain.saving_high
         cheaper = CheaperJudge(
             name=view.judge(bargain.judge),
-            cost=costs.score(frontier.cost[bargain.judge]),
+            cost=price(frontier.cost[bargain.judge]),
             share_saved=percent(bargain.saving / frontier.cost[leader]),
             gap=behind(bargain.judge),
             largest_loss=None if loss is None else view.scale.points(loss),
-            loss_excludes_zero=bargain.loss_excludes_zero,
-            saving=costs.points(bargain.saving),
+            is_worse_alone=bargain.is_worse_alone,
+            saving=price(bargain.saving),
             saving_interval=None
             if low is None or high is None
-            else f"{costs.score(low)} to {costs.score(high)}",
+            else f"{price(low)} to {price(high)}",
             saving_is_distinguishable=bargain.saving_is_distinguishable,
         )
         return WorthIt("bargain", *own, cheaper, None)
@@ -149,7 +149,7 @@ def worth_it(view: View, frontier: Frontier) -> WorthIt:
         for j, row in enumerate(results.leaderboard)
         if row.rank > 1 and frontier.beaten_by[j] is None
     )
-    runner_up = view.judge(following), costs.score(frontier.cost[following]), behind(following)
+    runner_up = view.judge(following), price(frontier.cost[following]), behind(following)
     return WorthIt("worth-it", *own, None, runner_up)
 
 
@@ -186,10 +186,10 @@ def metrics_section(view: View, metrics: list[Metric]) -> MetricsSection:
     return MetricsSection("unclear" if "ahead" in cases else "agree", leaders)
 
 
-def undirected_costs(view: View) -> list[MetricRankedHighestFirst]:
-    given = view.results.reading.metric
-    undirected = (name for name in given if parse_metric(name)[0] == name)
-    return [MetricRankedHighestFirst(name) for name in undirected if is_cost(name)]
+def undirected_costs(view: View, metrics: list[Metric]) -> list[MetricRankedHighestFirst]:
+    undirected = (metric for metric in metrics if metric.name in view.results.reading.metric)
+    costs = (metric for metric in undirected if metric.unit is not None and is_cost(metric.name))
+    return [MetricRankedHighestFirst(metric.name) for metric in costs]
 
 
 def on_fewer_examples(view: View, metrics: list[Metric]) -> list[MetricOnFewerExamples]:

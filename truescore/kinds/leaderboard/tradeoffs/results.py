@@ -26,7 +26,7 @@ class Bargain(Record):
 
     judge: int
     largest_loss: FloatOrNone  # the losing end of the pair's interval
-    loss_excludes_zero: bool  # that interval is uncorrected, and so can differ from the verdict
+    is_worse_alone: bool  # by the pair's own test, before the correction for all pairs
     saving: float  # the leader's cost minus this judge's
     saving_low: FloatOrNone
     saving_high: FloatOrNone

@@ -51,11 +51,13 @@ def beaten_by(score_ranks: Ints, cost_ranks: Ints) -> list[int | None]:
 def _bargain(board: Board, pairs: Pairs, costs: Floats, leader: int, judge: int) -> Bargain:
     pair, settings = pairs.between(leader, judge), board.settings
     losses = sorted(board.direction * end for end in (pair.low, pair.high) if end is not None)
-    saving = compare_values(costs[[leader, judge]], board.design, settings, are_verdicts=False)
+    saving = compare_values(
+        costs[[leader, judge]], board.design, settings, are_verdicts=False, unit=""
+    )
     return Bargain(
         judge=judge,
         largest_loss=losses[-1] if losses and losses[-1] > losses[0] else None,
-        loss_excludes_zero=bool(losses) and losses[0] > 0,
+        is_worse_alone=pair.p <= settings.alpha,
         saving=saving.gap[0],
         saving_low=saving.low[0],
         saving_high=saving.high[0],

@@ -4,7 +4,7 @@ import numpy as np
 
 from truescore.core.arrays import Floats, nan_as_none
 from truescore.core.errors import InputError
-from truescore.core.units import unit_of
+from truescore.core.units import is_amount, unit_of
 from truescore.kinds.leaderboard.analysis.board import Board, rank_scores
 from truescore.kinds.leaderboard.options import Settings
 from truescore.kinds.leaderboard.tradeoffs.options import parse_metric
@@ -32,11 +32,13 @@ def rank_by_metric(board: Board, given: str) -> Metric:
         )
     values, unit = values[:, examples], unit_of(column, settings.unit)
     are_fractions = bool(values.min() >= 0 and values.max() <= 1)
-    are_verdicts = are_fractions and unit is None and _average_verdicts(values, board)
+    are_verdicts = are_fractions and _average_verdicts(values, board)
+    if are_verdicts and not unit:
+        unit = None  # zeros and ones in a column such as `on_time` are verdicts
     own = estimate_scores(values, design, verdicts=are_verdicts, alpha=settings.alpha)
     direction = -1 if lower_is_better else 1
 
-    compared = compare_values(values, design, settings, are_verdicts=are_verdicts)
+    compared = compare_values(values, design, settings, are_verdicts=are_verdicts, unit=unit)
     decided = adjust(compared.p(settings.test), settings.correction) <= settings.alpha
     beats = np.zeros((len(values), len(values)), dtype=bool)
     beats[compared.a, compared.b] = decided & (direction * compared.gap > 0)
@@ -59,7 +61,7 @@ def rank_by_metric(board: Board, given: str) -> Metric:
 
 
 def compare_values(
-    values: Floats, design: Design, settings: Settings, *, are_verdicts: bool
+    values: Floats, design: Design, settings: Settings, *, are_verdicts: bool, unit: str | None
 ) -> Comparisons:
     """The leaderboard's test on another column, to which the score's --range does not apply."""
     return compare_all(
@@ -68,7 +70,9 @@ def compare_values(
         verdicts=are_verdicts,
         alpha=settings.alpha,
         percentile=settings.test == "bootstrap",
-        guard=plan_guard(values, design, verdicts=are_verdicts, test=settings.test),
+        guard=plan_guard(
+            values, design, verdicts=are_verdicts, test=settings.test, amounts=is_amount(unit)
+        ),
     )
 
 
