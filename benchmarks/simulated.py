@@ -5,9 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from truescore.core.arrays import Floats
 from truescore.core.rewardbench import SUBSET_SIZES as REWARDBENCH_SIZES
 
-__all__ = ["REWARDBENCH_SIZES", "candidates", "nine_of", "verdicts"]
+__all__ = [
+    "REWARDBENCH_SIZES",
+    "candidates",
+    "costs",
+    "long",
+    "nine_of",
+    "scores_of",
+    "subsets",
+    "verdicts",
+]
 
 
 def verdicts(
@@ -22,10 +32,33 @@ def verdicts(
     skill = rng.uniform(0.2, 0.5 if judges < 10 else 1.8, judges)
     latent = skill + 0.7 * rng.normal(size=(n, 1)) + 0.7 * rng.normal(size=(n, judges))
     scores = latent if continuous else (latent > 0).astype(np.int8)
-    table = pd.DataFrame(scores, columns=[f"sim-{judge:04d}" for judge in range(judges)])
-    table.insert(0, "subset", np.repeat(list(sizes), counts))
-    table.insert(0, "example", np.arange(n))
+    return _wide(scores, np.repeat(list(sizes), counts))
+
+
+def costs(systems: int, examples: int) -> pd.DataFrame:
+    """Independent lognormal scores with sigma 1.5, whose means differ up to e-fold."""
+    rng = np.random.default_rng(0)
+    return _wide(rng.lognormal(rng.uniform(0, 1, systems), 1.5, (examples, systems)), "all")
+
+
+def _wide(scores: Floats, subset: object) -> pd.DataFrame:
+    table = pd.DataFrame(scores, columns=[f"sim-{judge:04d}" for judge in range(scores.shape[1])])
+    table.insert(0, "subset", subset)
+    table.insert(0, "example", np.arange(len(scores)))
     return table
+
+
+def subsets(count: int, size: int) -> dict[str, int]:
+    return dict.fromkeys(map(str, range(count)), size)
+
+
+def long(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype({"subset": "category"}).melt(["example", "subset"], None, "judge", "score")
+
+
+def scores_of(table: pd.DataFrame) -> Floats:
+    """A wide table as (judges, examples)."""
+    return table.iloc[:, 2:].to_numpy(dtype=float).T
 
 
 def nine_of(table: pd.DataFrame) -> pd.DataFrame:
