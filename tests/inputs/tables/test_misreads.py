@@ -95,8 +95,15 @@ def test_pass_may_head_a_column():
     assert read(table).scores.shape == (1, N)
 
 
-def test_several_unnamed_columns_of_scores_are_refused(tmp_path):
-    (tmp_path / "a.csv").write_text("q1,pass,fail\nq2,pass,pass\nq3,fail,pass\n")
+def test_an_unnamed_index_beside_one_score_is_a_header(tmp_path):
+    LONG[:N].set_index("example").rename_axis(None)[["score"]].to_csv(tmp_path / "alder.csv")
+    verdicts = read(tmp_path)
+    assert (verdicts.digest, said(verdicts)) == (read(LONG[:N]).digest, [])
+
+
+@pytest.mark.parametrize("third", [("fail", "pass", "pass"), ("easy", "hard", "easy")])
+def test_unnamed_columns_that_content_cannot_tell_apart_are_refused(third, tmp_path):
+    (tmp_path / "a.csv").write_text("q1,pass,{}\nq2,pass,{}\nq3,fail,{}\n".format(*third))
     with pytest.raises(InputError, match="no header"):
         read(tmp_path / "a.csv")
 
@@ -105,6 +112,8 @@ def test_several_unnamed_columns_of_scores_are_refused(tmp_path):
 def test_systems_in_rows_are_turned(heading, saved):
     table = WIDE.set_index("example").T.rename_axis(heading).reset_index().assign(Average=0.6)
     assert "a row for each system" in guessed(saved(table))
+    table.loc[2] = ["Total", *table.iloc[:, 1:].sum()]
+    assert read(saved(table)).digest == CLEAN
 
 
 def test_many_numbered_judges_of_few_examples_are_not_turned():
@@ -131,7 +140,8 @@ def test_costs_and_ids_beside_the_systems(table, saved):
 def test_columns_that_only_sound_like_costs_or_gold_stay_systems():
     table = WIDE.assign(**dict.fromkeys(["low-cost", "human", "gold"], WIDE["alder"]))
     assert len(read(table).judges) == 5
-    assert read(wide([COSTS, COSTS[::-1]], ["a_cost", "b_cost"])).judges == ("a_cost", "b_cost")
+    costs = ("a_cost", "b_cost", "human")
+    assert read(wide([COSTS, COSTS[::-1], COSTS / 2], costs)).judges == costs
 
 
 def test_an_unfamiliar_id_pairs_the_examples(saved):
@@ -212,6 +222,11 @@ def test_a_recorded_failure_of_the_grader_is_missing(column, fine, failed, saved
     verdicts = read(saved(LONG.assign(**{column: cells})))
     assert verdicts.digest == read(LONG.assign(score=LONG["score"].mask(broke))).digest
     assert "3 scores (3 of 'alder') are missing" in said(verdicts, Topic.WARNING)[0]
+
+
+def test_in_a_wide_table_a_graders_error_may_concern_one_system():
+    verdicts = read(WIDE.assign(birch_grader_error=WIDE.index < 2))
+    assert np.isnan(verdicts.scores).sum(axis=1).tolist() == [0, 2]
 
 
 def test_class_labels_in_parquet_are_read_by_name(tmp_path):

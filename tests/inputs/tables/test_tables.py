@@ -15,7 +15,7 @@ import pytest
 from support import coin_flips, long, wide
 
 from truescore import InputError, read
-from truescore.inputs import limits
+from truescore.inputs import files, limits
 
 SCORES = coin_flips([0.8, 0.6, 0.5], 12)
 SCORES[1, 3] = 0.5
@@ -254,6 +254,58 @@ def test_an_archive_is_held_to_its_unpacked_size(tmp_path, monkeypatch):
         (tmp_path / name).write_bytes(content.getvalue())
         with pytest.raises(InputError, match="after decompression"):
             read(tmp_path / name)
+
+
+@pytest.mark.parametrize("ending", files.ENDINGS)
+def test_a_gzip_of_any_format_is_held_to_its_unpacked_size(ending, tmp_path, monkeypatch):
+    (path := tmp_path / f"a{ending}.gz").write_bytes(gzip.compress(b"[" * 4_000_000))
+    monkeypatch.setattr(limits, "MOST_BYTES", 1_000_000)
+    monkeypatch.setattr(gzip, "open", None)  # refused before any reader opens it
+    with pytest.raises(InputError, match="after decompression"):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["records.json", "columns.json", "nested.json"])
+def test_a_json_table_is_parsed_once(name, tmp_path, monkeypatch):
+    FORMATS[name](LONG, tmp_path / name)
+    parse, calls = files.load_json, []
+    monkeypatch.setattr(files, "load_json", lambda path: calls.append(path) or parse(path))
+    assert (read(tmp_path / name).digest, len(calls)) == (CLEAN, 1)
+
+
+def test_json_numbers_are_ids_as_they_were_typed(tmp_path):
+    rows = ", ".join(f'{{"id": {id}, "score": 1e-1}}' for id in ("1e3", "1000", "1.10", "1.1"))
+    (tmp_path / "a.json").write_text(f'{{"rows": [{rows}]}}')
+    verdicts = read(tmp_path / "a.json")
+    assert verdicts.examples == ("1.1", "1.10", "1000", "1e3")
+    assert verdicts.scores.tolist() == [[0.1] * 4]
+
+
+MANY = long(wide(np.random.default_rng(0).normal(size=(2, 50)), ["a, b", "c"]))
+IRREGULARITIES = {
+    "none": lambda text: text,
+    "title": lambda text: "Results\n\n" + text.rstrip().replace("\n", "\r\n"),
+    "blank line": lambda text: text.replace("e0040,c", "\ne0040,c"),
+    "blank cells": lambda text: text.replace("e0040,c", " ,,\ne0040,c"),
+    "space before a quote": lambda text: text.replace("e0040,c", 'e0040, "c"'),
+    "header again": lambda text: text.replace("e0040,c", "example,judge,score\ne0040,c"),
+}
+
+
+@pytest.mark.parametrize("change", IRREGULARITIES.values(), ids=IRREGULARITIES)
+def test_long_files_give_exact_numbers_and_true_line_numbers(change, tmp_path):
+    text = change(MANY.to_csv(index=False))
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read(tmp_path / "a.csv").digest == read(MANY).digest
+    (tmp_path / "a.csv").write_bytes(text.replace("e0049,c,", "e0049,c,x").encode())
+    with pytest.raises(InputError, match=f"line {len(text.splitlines())}, column 'score'"):
+        read(tmp_path / "a.csv")
+
+
+def test_parquet_in_several_row_groups(tmp_path):
+    table = MANY.assign(example=np.r_[0:500:10, 0:500:10] + 2**60 * (MANY.index % 50 > 40))
+    table.to_parquet(tmp_path / "a.parquet", row_group_size=7)
+    assert read(tmp_path / "a.parquet").digest == read(table).digest
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")

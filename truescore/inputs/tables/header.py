@@ -41,6 +41,9 @@ def header_position(opening: list[Row], expected: Expected) -> int:
     if not wide:
         return 0
     known = {at: known_names(opening[at][1], expected) for at in wide}
+    above = opening[wide[0] - 1][1] if wide[0] else ["title"]
+    if not above[0].strip() and known_names(above, expected) and not any(known.values()):
+        return wide[0] - 1  # an unnamed index beside one score
     # A line such as "Dataset,MMLU" names a usual column too, but has only two cells.
     best = max(wide, key=lambda at: (known[at], known[at] and filled_cells(opening[at][1]) > 2))
     # Below a row of numbers, a known name is only a value that happens to be spelt like one.

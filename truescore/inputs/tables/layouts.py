@@ -46,7 +46,10 @@ def with_header(sheet: Sheet) -> Sheet | None:
         return None
     if all(map(is_usual_name, scores)) and not any(_is_like(t, labels[t]) for t in texts):
         return None  # "pass" heads a column as readily as it fills one
-    if len(scores) > 1 or len(texts) not in (1, 2):
+    # Beside a column of systems, each id comes more than once.
+    sizes = [len(each.names) for each in labels.values()]
+    is_grid = len(sizes) == 2 and (min(sizes) == 1 or max(sizes) < 0.9 * len(sheet.numbers))
+    if len(scores) > 1 or not (len(texts) == 1 or is_grid):
         raise InputError(
             f"{sheet.source}: the table seems to have no header, since its first row holds "
             "scores. Add one, such as judge,example,score, or example and the judges' names."

@@ -11,7 +11,7 @@ from truescore.inputs.tables.further_columns import columns_like, find_further
 from truescore.inputs.tables.mends import UnclearTableError
 from truescore.inputs.tables.scores import GOLD_HINT, is_text
 from truescore.inputs.tables.sheet import Labels, Sheet, simplified
-from truescore.inputs.tables.summaries import without_summary_rows
+from truescore.inputs.tables.summaries import without_summary_rows, without_summary_systems
 
 
 @dataclass
@@ -150,6 +150,7 @@ def _find_scores(plan: Plan, reading: Reading) -> None:
     if systems is not None:
         plan.roles.pop("example", None)
         plan.roles["judge"] = systems
+        plan.sheet = without_summary_systems(sheet, systems, plan.notes)
         plan.guesses.append(
             "The table seems to have a row for each system and a column for each example, so it "
             "was turned. If each row is an example, name the column of ids with --example."

@@ -12,7 +12,7 @@ from truescore.inputs.options import Reading
 from truescore.inputs.questions import fingerprints
 from truescore.inputs.request import NO_REQUEST, VERDICT, Request
 from truescore.inputs.tables import no_score, wide
-from truescore.inputs.tables.column_names import QUESTIONS, leaf
+from truescore.inputs.tables.column_names import QUESTIONS, leaf, words
 from truescore.inputs.tables.further_columns import read_further
 from truescore.inputs.tables.plan import Plan, plan_reading
 from truescore.inputs.tables.roles import NAMES
@@ -95,7 +95,7 @@ def _read_scores(plan: Plan, reading: Reading) -> tuple[Floats, dict[str, Bools]
     sheet, shape = plan.sheet, (len(plan.scores), len(plan.sheet.numbers))
     ranks_judges = _noun(plan.roles.get("judge", ""), np.empty(0)) == "judge"
     failures = {
-        column: np.broadcast_to(rows, shape)
+        column: np.outer(_concerned(column, plan.scores), rows)
         for column, rows in no_score.failed_rows(
             sheet, plan.free, ranks_judges=ranks_judges
         ).items()
@@ -122,6 +122,12 @@ def _read_scores(plan: Plan, reading: Reading) -> tuple[Floats, dict[str, Bools]
     for position in np.flatnonzero(marked.any(axis=1)):
         failures[plan.scores[position]] = marked
     return scores, failures
+
+
+def _concerned(error_column: str, scores: list[str]) -> list[bool]:
+    """`a_grader_error` is about the system `a`, and `grader_error` about all."""
+    named = [words(error_column).startswith(f"{words(column)}_") for column in scores]
+    return named if any(named) else [True] * len(scores)
 
 
 def _labels(plan: Plan, name: str) -> dict[str, Labels]:

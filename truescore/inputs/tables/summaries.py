@@ -32,14 +32,27 @@ def without_summary_rows(sheet: Sheet, roles: dict[str, str], notes: list[Notice
     # Where ids are words, "sum" and "mean" may well be real examples.
     wordy = sum(not any(map(str.isdigit, name)) for name in ids.names[:1000] if name not in found)
     if wordy > min(len(ids.names), 1000) / 2:
-        notes.append(
-            Notice(f"The id {listing(found)} was read as an example; delete it if it is a total.")
-        )
+        notes.append(_kept(found))
         return sheet
-    notes.append(
-        Notice(f"Rows labelled {listing(found)} were left out as summaries of the others.")
-    )
+    notes.append(_left_out(found))
     return sheet.take(~ids.where(found.__contains__))
+
+
+def without_summary_systems(sheet: Sheet, column: str, notes: list[Notice]) -> Sheet:
+    """For a table whose rows are systems, named in `column`."""
+    systems = Labels.of(sheet.columns[column])
+    if not (found := list(filter(is_summary, systems.names))) or found == systems.names:
+        return sheet
+    notes[:] = [*(note for note in notes if note != _kept(found)), _left_out(found)]
+    return sheet.take(~systems.where(is_summary))
+
+
+def _kept(labels: list[str]) -> Notice:
+    return Notice(f"The id {listing(labels)} was read as an example; delete it if it is a total.")
+
+
+def _left_out(labels: list[str]) -> Notice:
+    return Notice(f"Rows labelled {listing(labels)} were left out as summaries of the others.")
 
 
 def derived_columns(names: list[str], table: Floats) -> list[Notice]:

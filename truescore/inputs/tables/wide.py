@@ -45,6 +45,16 @@ def score_columns(sheet: Sheet, columns: Collection[str], guesses: list[str]) ->
         return bool(is_verdict(own).all() or (len(scale) <= 21 and np.isin(own, scale).all()))
 
     aside = [name for name in suspect if not is_system(name)]
+    # `a_latency` and `b_latency` are the systems, unless `a` and `b` stand beside them.
+    subjects = {names.words(name).split("_")[0] for name in plain}
+    compared = [
+        name
+        for name in aside
+        if names.mentions_measure(name) and not names.is_measure(name)
+        if not subjects & set(names.words(name).split("_"))
+    ]
+    if len(compared) > len(plain):
+        aside = [name for name in aside if name not in compared]
     if aside:
         guesses.append(f"Left out, as costs, ids or the like and not systems: {listing(aside)}.")
     return [name for name in numeric if name not in aside]
