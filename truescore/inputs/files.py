@@ -71,10 +71,10 @@ def _check_size(path: Path, size: int, modified: int) -> None:
 
         block, total = bytearray(2**18), 0
         try:
-            with igzip.GzipFile(path) as stream:
+            with igzip.GzipFile(path) as stream:  # type: ignore[no-untyped-call]
                 while length := stream.readinto(block):
                     limits.check_bytes(total := total + length, str(path))
-        except isal_zlib.error as error:
+        except isal_zlib.error as error:  # type: ignore[misc]
             raise zlib.error from error
 
 

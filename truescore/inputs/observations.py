@@ -40,7 +40,7 @@ class Observations:
     by_repeat: ByRepeat | None = None
 
     def take(self, judges: Bools, examples: Bools) -> "Observations":
-        cells = np.ix_(judges, examples)
+        cells = np.ix_(np.flatnonzero(judges), np.flatnonzero(examples))
         return replace(
             self,
             means={key: values[cells] for key, values in self.means.items()},

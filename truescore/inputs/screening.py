@@ -48,7 +48,7 @@ def screen(verdicts: Verdicts, settings: Policies) -> Screened:
     kept, excluded = _screen_judges(verdicts, scored, settings)
 
     scored = scored[kept]
-    used = wanted if settings.missing == "zero" else scored.all(axis=0)
+    used = wanted if settings.missing == "zero" else np.asarray(scored.all(axis=0))
     # Counting gaps as zero must not hide ids that never match.
     disjoint = len(scored) > 1 and scored.sum(axis=0).max() < 2
     if used.sum() < 2 or disjoint:

@@ -56,7 +56,7 @@ def _column(file: Any, field: Any) -> "pd.Series":
     parts = (batch.to_pandas(integer_object_nulls=True) for batch in batches)
     small = list(map(_narrowed, parts))
     if len(small) > 1 and isinstance(small[0].dtype, pd.CategoricalDtype):
-        as_text = [part.cat.rename_categories(part.cat.categories.astype("str")) for part in small]
+        as_text = [part.cat.set_categories(part.cat.categories.astype("str")) for part in small]
         return pd.Series(union_categoricals(as_text, ignore_order=True))
     return small[0] if len(small) == 1 else pd.concat(small or [pd.Series()], ignore_index=True)
 
@@ -89,7 +89,7 @@ def _with_class_names(cells: "pd.Series", feature: Any) -> "pd.Series":
     if "_type" in feature or "ClassLabel" not in json.dumps(feature):
         return cells
     fields = {
-        key: _with_class_names(cells.map(lambda cell, key=key: (cell or {}).get(key)), inner)  # type: ignore[misc]
+        key: _with_class_names(cells.map(lambda cell, key=key: (cell or {}).get(key)), inner)
         for key, inner in feature.items()
     }
     return pd.Series(pd.DataFrame(fields).to_dict("records"), dtype=object)

@@ -51,7 +51,7 @@ def _plain_numbers(cells: "pd.Series") -> Floats | None:
         texts = cells.astype("str")
         if (texts.str.fullmatch(_PLAIN) | texts.isna()).all():
             numbers = texts.mask(texts == "").astype("float64[pyarrow]")
-            return numbers.to_numpy(dtype=float, na_value=np.nan)
+            return np.asarray(numbers.to_numpy(dtype=float, na_value=np.nan), dtype=np.float64)
     return None
 
 

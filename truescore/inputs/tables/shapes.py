@@ -132,7 +132,9 @@ def _concerned(error_column: str, scores: list[str]) -> list[bool]:
 
 def _labels(plan: Plan, name: str) -> dict[str, Labels]:
     sheet, roles, rows = plan.sheet, plan.roles, len(plan.sheet.numbers)
-    labels = {r: sheet.labels(roles[r]) for r in ("judge", "subset", "example") if r in roles}
+    labels: dict[str, Labels] = {
+        r: sheet.labels(roles[r]) for r in ("judge", "subset", "example") if r in roles
+    }
     labels |= {r: Labels.of(sheet.columns[roles[r]]) for r in ("cluster", "repeat") if r in roles}
     labels.setdefault("subset", Labels.constant(ONLY_SUBSET, rows))
     if not plan.is_wide:

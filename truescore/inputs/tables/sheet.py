@@ -57,7 +57,7 @@ class Labels:
         if isinstance(column.dtype, pd.CategoricalDtype):
             # A blank has the code -1, and so the last name.
             names = [*map(clean, column.cat.categories.tolist()), ""]
-            return cls(column.cat.codes.to_numpy(), names).renamed().pruned()
+            return cls(np.asarray(column.cat.codes), names).renamed().pruned()
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             column = column.map(clean)
         if (
@@ -124,7 +124,7 @@ class Sheet:
 
     def take(self, rows: Bools) -> "Sheet":
         columns = {name: cells[rows].reset_index(drop=True) for name, cells in self.columns.items()}
-        return replace(self, columns=columns, numbers=self.numbers[rows])
+        return replace(self, columns=columns, numbers=np.asarray(self.numbers)[rows])
 
     def labels(self, column: str) -> Labels:
         """A column in which every row must have a name."""
@@ -187,7 +187,7 @@ def _without_repeated_headers(sheet: Sheet) -> Sheet:
     rows = np.flatnonzero(Labels.of(plainest).where(lambda name: title(name) in known))
     found = pd.DataFrame({name: cells.iloc[rows] for name, cells in columns.items()})
     is_data = np.ones(len(sheet.numbers), dtype=bool)
-    for row, cells in zip(rows, found.itertuples(index=False), strict=True):
+    for row, cells in zip(rows.tolist(), found.itertuples(index=False), strict=True):
         if (typed := [title(cell) for cell in cells]) == titles:
             is_data[row] = False
         elif sorted(typed) == sorted(titles):
