@@ -51,7 +51,7 @@ def combine(
     check_same_questions(used)
     notes += systems.unequal_conditions(used)
     notes += missing_scores((each.run, each.metric) for each in chosen)
-    differences = []
+    differences: list[Notice] = []
     for each in chosen:
         differences += check_run(each.run, each.metric, each.clusters.of if each.clusters else {})
         notes += each.run.notes
