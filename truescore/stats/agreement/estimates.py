@@ -15,7 +15,7 @@ from truescore.stats import intervals, tails
 from truescore.stats.agreement.coefficients import Coefficient, spearman
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
-from truescore.stats.pairs import Comparisons, compare_all
+from truescore.stats.pairs import Comparisons, compare_all, compare_each
 
 # A rare class, or a judge that never errs or never varies, leaves cells of the table empty, and
 # the plain error is then too small. As Agresti and Coull do, we add imagined examples.
@@ -71,34 +71,66 @@ def compare_agreement(
     percentile: bool = False,
     advance: Callable[[int], None] | None = None,
 ) -> Comparisons:
-    """Every pair's gap in the coefficient. Where gold never varies it is NaN, and p is 1.
+    """Every pair's gap in the coefficient. Where gold never varies it is NaN, and p is 1."""
+    if (np.nanmin(gold, axis=(1, 2)) == np.nanmax(gold, axis=(1, 2))).any():
+        level = compare_all(np.zeros(gold.shape[:2]), design, verdicts=True, alpha=alpha)
+        nothing = np.full(len(level.gap), np.nan)
+        return replace(level, gap=nothing, se=nothing, low=nothing, high=nothing)
+    return compare_tables(
+        coefficient,
+        verdicts[None],
+        gold[None],
+        design,
+        alpha=alpha,
+        percentile=percentile,
+        advance=advance,
+    )[0][1]
 
-    The interval is built from the two judges' own and their correlation (Zou 2007), unless
+
+def compare_tables(
+    coefficient: Coefficient,
+    verdicts: Floats,
+    gold: Floats,
+    design: Design,
+    *,
+    alpha: float,
+    percentile: bool = False,
+    advance: Callable[[int], None] | None = None,
+) -> list[tuple[Estimates, Comparisons]]:
+    """The scores and pairs of each of several (J, n, R) tables, in all of which gold varies.
+
+    A gap's interval is built from the two judges' own and their correlation (Zou 2007), unless
     `percentile` keeps the bootstrap's.
     """
+    tables, judges, examples = verdicts.shape[:3]
+    verdicts, gold = (each.reshape(tables * judges, examples, -1) for each in (verdicts, gold))
     linear = linearise(coefficient, verdicts, gold, design)
-    undefined = np.isnan(linear.values).any()
-    compared = compare_all(
-        np.zeros(linear.loss.shape) if undefined else linear.pseudo_values,
+    own, correlation = _estimate(coefficient, verdicts, gold, linear, design, alpha)
+    compared = compare_each(
+        linear.pseudo_values.reshape(tables, judges, examples),
         design,
         verdicts=False,
         alpha=alpha,
         percentile=percentile,
         advance=advance,
     )
-    if undefined:
-        nothing = np.full(len(compared.gap), np.nan)
-        return replace(compared, gap=nothing, se=nothing, low=nothing, high=nothing)
-    a, b = compared.a, compared.b
-    flips = np.maximum(compared.p_sign_flip, _exchange_p(linear, design, a, b))
-    if percentile:
-        low, high = np.maximum(compared.low, -2.0), np.minimum(compared.high, 2.0)
-    else:
-        own, correlation = _estimate(coefficient, verdicts, gold, linear, design, alpha)
-        below, above, r = own.value - own.low, own.high - own.value, correlation[a, b]
-        low = np.maximum(compared.gap - _combined(below[a], above[b], r), -2.0)
-        high = np.minimum(compared.gap + _combined(above[a], below[b], r), 2.0)
-    return replace(compared, p_sign_flip=flips, low=low, high=high)
+    rows = np.arange(tables * judges).reshape(tables, judges)
+    a, b = rows[:, compared[0].a], rows[:, compared[0].b]
+    exchanged = _exchange_p(linear, design, a.ravel(), b.ravel()).reshape(a.shape)
+    below, above, r = own.value - own.low, own.high - own.value, correlation[a, b]
+    down, up = _combined(below[a], above[b], r), _combined(above[a], below[b], r)
+    return [
+        (
+            Estimates(own.value[at], own.se[at], own.low[at], own.high[at], own.level),
+            replace(
+                pairs,
+                p_sign_flip=np.maximum(pairs.p_sign_flip, exchanged[table]),
+                low=np.maximum(pairs.low if percentile else pairs.gap - down[table], -2.0),
+                high=np.minimum(pairs.high if percentile else pairs.gap + up[table], 2.0),
+            ),
+        )
+        for table, (at, pairs) in enumerate(zip(rows, compared, strict=True))
+    ]
 
 
 @dataclass(frozen=True)
@@ -205,5 +237,5 @@ def _exchange_p(linear: Linearised, design: Design, a: Ints, b: Ints) -> Floats:
         ratio = (lost[i] + lost[j]) / (by_chance[i] + by_chance[j])
         differences = ratio[:, None] * (chance[i] - chance[j]) - (loss[i] - loss[j])
         differences[np.abs(differences) < 1e-12 * by_chance[i, None] / design.units] = 0.0
-        p[at] = tails.sign_flip_p(differences, np.ones(differences.shape))
+        p[at] = tails.sign_flip_p(differences, np.ones(differences.shape), smooth=True)
     return p

@@ -104,7 +104,7 @@ def against_zero(leans: Leans, design: Design, alpha: float, limit: float = 0.5)
         np.nan_to_num(value)[:, None] * leans.weights + leans.influence * design.weights
     )
     by_unit[np.abs(by_unit) < 1e-12 / design.units] = 0.0
-    flips = tails.sign_flip_p(by_unit, np.ones(by_unit.shape))
+    flips = tails.sign_flip_p(by_unit, np.ones(by_unit.shape), smooth=True)
     towards = np.maximum(leans.centre * np.sign(value), 0.0)
     return TestedLeans(
         value=value,

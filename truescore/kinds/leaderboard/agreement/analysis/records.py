@@ -23,6 +23,10 @@ def differs_from_zero(differences: Floats, board: Board) -> Bools:
     design = board.design
     gap = design.means(differences).round(13)
     once = np.ones((len(differences), design.units))
-    flips = tails.sign_flip_p(design.by_unit(differences * design.weights).round(15), once)
-    resampled = tails.bootstrap_p(design.by_unit(design.contributions(differences)), once, gap)
+    flips = tails.sign_flip_p(
+        design.by_unit(differences * design.weights).round(15), once, smooth=False
+    )
+    resampled = tails.bootstrap_p(
+        design.by_unit(design.contributions(differences)), once, gap, smooth=False
+    )
     return holm(np.maximum(flips, resampled)) <= board.settings.alpha
