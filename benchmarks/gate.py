@@ -76,7 +76,8 @@ def costs(baseline_spread: float, candidate_spread: float) -> Draw:
 
     def draw(rng: np.random.Generator, n: int, loss: float) -> Floats:
         spread = np.c_[[baseline_spread, candidate_spread]]
-        return np.c_[[10, 10 + loss]] * rng.lognormal(-(spread**2) / 2, spread, (2, n))
+        unit_mean = rng.lognormal(-(spread**2) / 2, spread, (2, n))
+        return np.asarray(np.c_[[10, 10 + loss]] * unit_mean)
 
     return draw
 
