@@ -85,6 +85,12 @@ REGISTRY = {
         "compare.runs",
         "Decide whether a candidate run is worse than its baseline.",
     ),
+    "battles": Entry(
+        "truescore.kinds.battles.kind",
+        "battles",
+        "rank_battles",
+        "Rate models from pairwise votes.",
+    ),
     "ensemble": Entry(
         "truescore.kinds.ensemble.kind",
         "ensemble",

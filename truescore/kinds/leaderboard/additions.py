@@ -17,6 +17,11 @@ class Headline(Finding):
         raise NotImplementedError
 
     @property
+    def counts_pairs(self) -> bool:
+        """Whether it gives the number of distinguishable pairs, which then needs no other."""
+        return False
+
+    @property
     def figure(self) -> Finding | None:
         """Shows this finding, if it comes first."""
         return None

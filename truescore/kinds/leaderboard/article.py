@@ -23,7 +23,7 @@ from truescore.kinds.leaderboard.script_data import script_data
 from truescore.kinds.leaderboard.tables import leaderboard_tables, weights_table
 from truescore.kinds.leaderboard.values import quotable_values
 from truescore.kinds.leaderboard.view import RankingView, View
-from truescore.render.article import Article
+from truescore.render.article import Article, Finding
 from truescore.render.labels import labels_in
 from truescore.render.presentation import Credits
 
@@ -31,14 +31,18 @@ from truescore.render.presentation import Credits
 def make_article(view: View, additions: Sequence[Additions], credits: Credits) -> Article:
     added = Additions.merged(additions)
     replication = credits.published and compare_published(credits.published, view.results)
-    article = ranking_article(view, added, "leaderboard/page.html.j2")
+    article = ranking_article(
+        view, added, "leaderboard/page.html.j2", limits.find_sampling_limit(view)
+    )
     tables = {**article.tables, **(replication.tables if replication else {})}
     if isinstance(weights := view.results.settings.weights, dict):
         tables["weights"] = weights_table(weights)
     return replace(article, tables=tables, context={**article.context, "replication": replication})
 
 
-def ranking_article(view: RankingView, added: Additions, template: str) -> Article:
+def ranking_article(
+    view: RankingView, added: Additions, template: str, last_limit: Finding
+) -> Article:
     """The sections that any ranking has, with what is `added`."""
     results = view.results
     first_findings, first_figure = headlines.first_screen(view, added.headlines)
@@ -55,7 +59,7 @@ def ranking_article(view: RankingView, added: Additions, template: str) -> Artic
         "workload": tools.find_workload(view),
         "panel_vote": tools.find_panel_vote(view),
         "limits": [*added.limits, *limits.find_pair_limits(view), *limits.find_data_limits(view)],
-        "sampling_limit": limits.find_sampling_limit(view),
+        "sampling_limit": last_limit,
         "arithmetic": methods.find_arithmetic(view),
         "method": methods.find_method(view),
         "references": methods.find_references(view, added.references),
@@ -71,6 +75,7 @@ def ranking_article(view: RankingView, added: Additions, template: str) -> Artic
             "noun": view.terms.noun,
             "board": results.leaderboard,
             "script_data": script_data(results, view.scale),
+            "replication": None,
             "labels": labels_in("leaderboard"),
         },
         tables={**leaderboard_tables(view), **added.tables},

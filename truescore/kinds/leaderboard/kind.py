@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +16,7 @@ from truescore.kinds.leaderboard.article import make_article, make_unbuilt_artic
 from truescore.kinds.leaderboard.changes import describe_changes
 from truescore.kinds.leaderboard.correction.supplement import SUPPLEMENT as CORRECTION
 from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
+from truescore.kinds.leaderboard.places import subject_of
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.kinds.leaderboard.tradeoffs.supplement import SUPPLEMENT as TRADEOFFS
 from truescore.kinds.leaderboard.view import View, usual_terms
@@ -113,24 +113,6 @@ def _examples(results: LeaderboardResults) -> dict[str, object]:
     return {"noun": results.data.noun, "include": leaders[:1], "pair": leaders[1:] and leaders}
 
 
-def _subject(saved: LeaderboardResults, place: tuple[str | int, ...]) -> str:
-    judge, subset = [row.judge for row in saved.leaderboard], saved.subsets.names
-    with suppress(IndexError):
-        match place:
-            case ("leaderboard", int(j), *_):
-                return f"{judge[j]}"
-            case ("pairs", _, int(at)):
-                return f"{judge[saved.pairs.a[at]]} against {judge[saved.pairs.b[at]]}"
-            case ("subsets", "scores", int(j), int(s)):
-                return f"{judge[j]} on {subset[s]}"
-            case ("featured", "by_subset", _, int(s)):
-                return f"{subset[s]}"
-            case ("breakdowns", int(at), _, int(s)):
-                pair = saved.breakdowns[at]
-                return f"{judge[pair.a]} against {judge[pair.b]} on {subset[s]}"
-    return ""
-
-
 KIND = Kind(
     name="leaderboard",
     options=(LeaderboardReading, Settings),
@@ -143,7 +125,7 @@ KIND = Kind(
     set_aside=_set_aside,
     contents=_contents,
     examples=_examples,
-    subject=_subject,
+    subject=subject_of,
     changes=describe_changes,
     is_whole_copy=_is_whole_copy,
     unbuilt_article=make_unbuilt_article,

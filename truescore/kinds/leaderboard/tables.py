@@ -30,7 +30,7 @@ def leaderboard_tables(view: RankingView) -> dict[str, Table]:
     tables = {
         "leaderboard": standings(view),
         "pairs": _pairs(results, scale),
-        "subsets": _subsets(results, scale),
+        "subsets": _subsets(results, scale, view.terms.subset),
         "subset_scores": _subset_scores(results, scale, view.terms.noun),
         "excluded": _excluded(results, view.terms.noun),
         "leader": leader_table(view),
@@ -84,7 +84,7 @@ def _pairs(results: RankingResults, scale: Scale) -> Table:
     )
 
 
-def _subsets(results: RankingResults, scale: Scale) -> Table:
+def _subsets(results: RankingResults, scale: Scale, subset: str) -> Table:
     tested = ("gap", "low", "high", "p", "p_adjusted", "distinguishable")
     data: dict[str, list[Any]] = {
         key: [] for key in ("a", "b", "subset", "n", "score_a", "score_b", *tested)
@@ -103,7 +103,7 @@ def _subsets(results: RankingResults, scale: Scale) -> Table:
         order = sorted(range(len(subsets.n)), key=lambda s: -round(pair.gap[s] or 0, 12))
         data = {key: [column[s] for s in order] for key, column in whole_columns.items()}
     columns = [
-        text("Subset", data["subset"]),
+        text(subset.capitalize(), data["subset"]),
         numbers("n", data["n"], whole),
         numbers(f"A{scale.score_unit}", data["score_a"], scale.number),
         numbers(f"B{scale.score_unit}", data["score_b"], scale.number),

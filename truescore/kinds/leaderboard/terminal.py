@@ -24,7 +24,7 @@ def summary(view: RankingView) -> str:
         as_text(table),
     ]
     if judges > 1:
-        parts.append(_matrix(results))
+        parts.append(matrix(results))
     return "\n\n".join(parts)
 
 
@@ -52,7 +52,7 @@ def set_aside(results: RankingResults) -> Iterator[str]:
         )
 
 
-def _matrix(results: RankingResults) -> str:
+def matrix(results: RankingResults) -> str:
     places = range(min(LABELLED, len(results.leaderboard)))
 
     def mark(a: int, b: int) -> str:

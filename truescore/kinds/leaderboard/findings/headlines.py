@@ -1,6 +1,6 @@
 """The first screen: the strongest things that are true, and a figure for the first of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -65,7 +65,8 @@ class TieAtTheCut(_Own):
 class UnverifiedTop(_Own):
     top: TopVerdict
     judges: int
-    contenders: int | None  # that could be first, unless all could
+    contenders: int  # that could be first
+    field: Literal["narrow", "wide", "all"]
     overturned: Overturned | None
 
 
@@ -122,10 +123,13 @@ class SubsetRange(_Own):
 
 
 def first_screen(
-    view: RankingView, added: Iterable[Headline]
+    view: RankingView, added: Sequence[Headline]
 ) -> tuple[list[Headline], Finding | None]:
     """At most three findings, and the figure of the first."""
-    found = sorted([*_true_of(view), *added], key=lambda headline: headline.priority)[:_MOST]
+    own_findings = list(_true_of(view))
+    if any(headline.counts_pairs for headline in added):
+        own_findings = [each for each in own_findings if not isinstance(each, SupportedOrder)]
+    found = sorted([*own_findings, *added], key=lambda headline: headline.priority)[:_MOST]
     judges = len(view.results.leaderboard)
     about_the_lead = isinstance(found[0], VerifiedTop | UnverifiedTop)
     own = FirstFigure(
@@ -166,7 +170,8 @@ def _top(view: RankingView, top: TopVerdict, pair: Pair) -> Headline:
     return UnverifiedTop(
         top,
         len(board),
-        contenders if contenders < len(board) and not top.several else None,
+        contenders,
+        "all" if contenders == len(board) else "wide" if 2 * contenders > len(board) else "narrow",
         next((overturned(view, pair, row) for row in only_the_leader), None),
     )
 

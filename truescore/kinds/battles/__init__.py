@@ -1,0 +1,1 @@
+"""Leaderboards of pairwise votes, which reuse the leaderboard's sections."""

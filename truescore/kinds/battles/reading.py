@@ -1,0 +1,190 @@
+"""Read tables of votes: one row a vote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from truescore.core.arrays import Floats, Ints
+from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
+from truescore.inputs import limits
+from truescore.inputs.align import merge_spellings
+from truescore.inputs.long_table import ONLY_SUBSET
+from truescore.inputs.sources import Source, locate
+from truescore.inputs.tables.load import load_sheet
+from truescore.inputs.tables.roles import named_column, usual_column
+from truescore.inputs.tables.scores import read_scores
+from truescore.inputs.tables.sheet import Expected, Labels, Sheet, simplified
+from truescore.kinds.battles.battles import Battles
+from truescore.kinds.battles.options import BattleReading
+from truescore.kinds.battles.winners import shares_from_marks, shares_from_winner
+
+_USUAL = {
+    "model_a": [["model_a"], ["model_1", "system_a", "left", "left_model"]],
+    "model_b": [["model_b"], ["model_2", "system_b", "right", "right_model"]],
+    "winner": [["winner"], ["vote", "outcome", "result", "preference"]],
+    "category": [["category"], ["subset", "task", "domain", "topic"]],
+    "cluster": [["cluster", "cluster_id"]],
+    "length_a": [["length_a", "len_a", "tokens_a"]],
+    "length_b": [["length_b", "len_b", "tokens_b"]],
+}
+_WINNER_MARKS = ("winner_model_a", "winner_model_b", "winner_tie")
+# Votes that share one of these are often alike, so each is tried as the cluster.
+_GROUPING_NOUNS = ("prompt", "question", "pair", "worker", "voter", "user", "annotator", "judge")
+_UNCATEGORISED = "(none)"
+
+
+@dataclass(frozen=True)
+class _Table:
+    a: Labels
+    b: Labels
+    share: Floats
+    category: Labels
+    groupings: dict[str, Labels]
+    longer: Floats | None
+    cluster: str | None
+    roles: str
+
+
+def read_battles(sources: Sequence[Source], reading: BattleReading) -> Battles:
+    located = locate(sources)
+    where = listing(located.origin.files, 3)
+    files: list[Path | pd.DataFrame] = [*located.paths, *located.frames]
+    tables = [_read_table(load_sheet(file, _expected(reading)), reading) for file in files]
+    notices = {Notice(f"Columns were read as: {table.roles}.", Topic.READING) for table in tables}
+
+    sides, spellings = merge_spellings(Labels.joined([t.a for t in tables] + [t.b for t in tables]))
+    limits.check_judges(len(sides.names), where)
+    if spellings:
+        notices.add(Notice(f"Names such as {listing(spellings[0])} were read as one model."))
+    a, b = np.split(sides.codes, 2)
+    share = np.concatenate([table.share for table in tables])
+    used = (a != b) & ~np.isnan(share)
+    for left_out, why in (
+        (a == b, "sets a model against itself"),
+        (~used & (a != b), "has no winner"),
+    ):
+        if left_out.any():
+            notices.add(Notice(f"Each vote that {why} was left out: {left_out.sum():,} in all."))
+    if used.sum() < 2:
+        raise InputError(f"{where}: fewer than two votes name a winner among two different models.")
+
+    sides = sides.take(np.tile(used, 2))
+    category = Labels.joined([table.category for table in tables]).take(used)
+    groupings = _groupings(tables, used.nonzero()[0], where)
+    lengths = [table.longer for table in tables if table.longer is not None]
+    longer = np.concatenate(lengths)[used] if len(lengths) == len(tables) else None
+    a, b = np.split(sides.codes.astype(np.int16), 2)
+    share = share[used]
+    # Sorted by content, so that the order of the rows leaves no trace.
+    keys = [longer, *groupings.values(), (2 * share).astype(np.int8), b, a, _narrow(category.codes)]
+    order = np.lexsort([key for key in keys if key is not None])
+    return Battles(
+        models=tuple(sides.names),
+        categories=tuple(category.names),
+        a=a[order],
+        b=b[order],
+        share=share[order],
+        category=category.codes[order],
+        groupings={column: codes[order] for column, codes in groupings.items()},
+        cluster=tables[0].cluster if tables[0].cluster in groupings else None,
+        longer=None if longer is None else longer[order],
+        origin=replace(located.origin, format="table of votes", notices=tuple(sorted(notices))),
+        reading=reading,
+    )
+
+
+def _expected(reading: BattleReading) -> Expected:
+    known = {name for tiers in _USUAL.values() for tier in tiers for name in tier}
+    known |= {*_WINNER_MARKS, *(simplified(getattr(reading, role) or role) for role in _USUAL)}
+    return Expected(
+        lambda name: simplified(name) in known,
+        lambda header, rows, source: limits.check_scores(rows, source),
+        reading.sheet,
+    )
+
+
+def _columns(sheet: Sheet, reading: BattleReading) -> dict[str, str]:
+    found = {}
+    for role, usual in _USUAL.items():
+        wanted, flag = getattr(reading, role), role.replace("_", "-")
+        if wanted and not (wanted == "none" and role in ("category", "cluster")):
+            found[role] = named_column(wanted, sheet.columns, sheet.source, flag)
+        elif not wanted and (column := usual_column(usual, sheet.columns, sheet.source, flag)):
+            found[role] = column
+    return found
+
+
+def _read_table(sheet: Sheet, reading: BattleReading) -> _Table:
+    column, rows = _columns(sheet, reading), len(sheet.numbers)
+    plain = {simplified(name): name for name in sheet.columns}
+    marks = [plain[name] for name in _WINNER_MARKS if name in plain]
+    needed = ["model_a", "model_b", *([] if len(marks) == len(_WINNER_MARKS) else ["winner"])]
+    if absent := [role for role in needed if role not in column]:
+        flags = " ".join(f"--{role.replace('_', '-')} COLUMN" for role in absent)
+        raise InputError(
+            f"{sheet.source}: a vote needs two models and a winner, and the columns are "
+            f"{listing(sheet.columns, 20)}. Name those that are not recognised: {flags}"
+        )
+    sides = Labels.joined([sheet.labels(column["model_a"]), sheet.labels(column["model_b"])])
+    a, b = (Labels(codes, sides.names) for codes in np.split(sides.codes, 2))
+    category = Labels.constant(ONLY_SUBSET, rows)
+    if "category" in column:
+        category = Labels.of(sheet.columns[column["category"]])
+        category = category.renamed([name or _UNCATEGORISED for name in category.names])
+    related = {name for key, name in plain.items() if key.removesuffix("_id") in _GROUPING_NOUNS}
+    related |= {column["cluster"]} if "cluster" in column else set()
+    return _Table(
+        a,
+        b,
+        shares_from_winner(sheet, column["winner"], a, b)
+        if "winner" in column
+        else shares_from_marks(sheet, marks),
+        category,
+        {name: Labels.of(sheet.columns[name]) for name in sorted(related)},
+        _longer(sheet, column),
+        column.get("cluster"),
+        ", ".join(f"{role} from {name!r}" for role, name in column.items()),
+    )
+
+
+def _longer(sheet: Sheet, column: dict[str, str]) -> Floats | None:
+    if not {"length_a", "length_b"} <= column.keys():
+        return None
+    first, second = (
+        read_scores(sheet, column[role], "length") for role in ("length_a", "length_b")
+    )
+    if (negative := (first < 0) | (second < 0)).any():
+        raise InputError(
+            f"{sheet.place(int(negative.argmax()))}: a length is negative. Leave it blank if it "
+            "is not known."
+        )
+    total = first + second
+    return np.asarray(np.divide(first - second, total, out=np.zeros(len(total)), where=total > 0))
+
+
+def _groupings(tables: list[_Table], used: Ints, where: str) -> dict[str, Ints]:
+    """The columns that every table has, and that put some votes together but not all."""
+    found, cluster = {}, tables[0].cluster
+    if any(table.cluster != cluster for table in tables):
+        raise InputError(f"{where}: the files differ in their cluster column. Pass --cluster none.")
+    for column in tables[0].groupings:
+        if all(column in table.groupings for table in tables):
+            labels = Labels.joined([table.groupings[column] for table in tables]).take(used)
+            if column == cluster and (len(labels.names) == 1 or "" in labels.names):
+                cause = "is blank for some votes" if "" in labels.names else "has a single value"
+                raise InputError(
+                    f"{where}: the cluster column {column!r} {cause}, so no error can be "
+                    "estimated. Mend it, or pass --cluster none."
+                )
+            if 1 < len(labels.names) < len(used) and "" not in labels.names:
+                found[column] = _narrow(labels.codes)
+    return found
+
+
+def _narrow(codes: Ints) -> Ints:
+    """Narrow integers sort in linear time."""
+    return codes.astype(np.min_scalar_type(-int(codes.max()) - 2))

@@ -1,0 +1,73 @@
+"""What the pairs that met say for themselves, beside what one strength a model predicts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.special import bdtr, expit, ndtr
+
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.stats.bradley_terry.votes import Votes
+
+
+@dataclass(frozen=True)
+class Meetings:
+    """For all pairs a < b in row order. Rates are a's, and NaN where the two never met."""
+
+    votes: Ints
+    ties: Ints
+    observed: Floats
+    predicted: Floats
+    net_units: Ints  # those that favour a, minus those that favour b
+    p_even: Floats  # that each is as likely to win a unit
+    p_fit: Floats  # that the prediction is right
+
+
+def tally_meetings(votes: Votes, strengths: Floats) -> Meetings:
+    a, b = np.triu_indices(votes.models, 1)
+    turned = votes.a > votes.b
+    first, second = np.minimum(votes.a, votes.b).astype(np.intp), np.maximum(votes.a, votes.b)
+    pair = first * (2 * votes.models - first - 1) // 2 + second - first - 1
+    share, predicted = (
+        np.where(turned, 1 - votes.share, votes.share),
+        expit(strengths[a] - strengths[b]),
+    )
+
+    def by_pair(index: Ints, amounts: Floats | Bools | None = None) -> Floats:
+        return np.bincount(index, amounts, len(a)).astype(float)
+
+    count, points, ties = by_pair(pair), by_pair(pair, share), by_pair(pair, share == 0.5)
+    size: Floats | float = 1.0
+    if votes.cluster is not None:  # from here on, a row is one cluster's votes on one pair
+        keys, unit = np.unique(votes.cluster * np.int64(len(a)) + pair, return_inverse=True)
+        pair, size = keys % len(a), np.bincount(unit).astype(float)
+        share = np.bincount(unit, share).astype(float)
+    wins, losses = by_pair(pair, share > size / 2), by_pair(pair, share < size / 2)
+    decisive = (wins + losses).astype(np.intp)
+    # Uncentred squares keep the statistic under the root of the number of units.
+    squares = by_pair(pair, (share - size * predicted[pair]) ** 2)
+    spread = np.sqrt(np.maximum(squares, np.maximum(count * predicted * (1 - predicted), 1e-300)))
+    return Meetings(
+        votes=count.astype(np.intp),
+        ties=ties.astype(np.intp),
+        observed=points / np.where(count > 0, count, np.nan),
+        predicted=predicted,
+        net_units=(wins - losses).astype(np.intp),
+        p_even=np.minimum(1.0, 2 * bdtr(np.minimum(wins, losses), decisive, 0.5)),
+        p_fit=2 * ndtr(-np.abs(points - count * predicted) / spread),
+    )
+
+
+def shortest_cycles(beats: Bools) -> list[list[int]]:
+    """One for each knot of the (models, models) graph: each model beats the next, and round."""
+    knot = connected_components(beats, connection="strong")[1]
+    cycles = []
+    for members in (np.flatnonzero(knot == k) for k in np.flatnonzero(np.bincount(knot) > 1)):
+        inside = beats[np.ix_(members, members)]
+        distance, before = shortest_path(inside, unweighted=True, return_predecessors=True)
+        start, end = np.unravel_index(np.where(inside.T, distance, np.inf).argmin(), inside.shape)
+        path = [end]
+        while path[-1] != start:
+            path.append(before[start, path[-1]])
+        cycles.append(members[path[::-1]].tolist())
+    return sorted(cycles)

@@ -1,0 +1,87 @@
+"""Intervals and Wald tests for strengths, with more care where a model has few units."""
+
+import numpy as np
+from scipy.special import log_expit, stdtr, stdtrit
+
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.stats.bradley_terry.fit import Fit
+from truescore.stats.intervals import Estimates
+from truescore.stats.pairs import Comparisons
+
+FEW_UNITS = 30
+# A few votes can all lie on the fitted line, and so give the sandwich nothing to measure.
+_LEAST_OF_STEADY_VARIANCE = 2 / 3
+
+
+def estimate_strengths(fit: Fit, alpha: float, few: int = FEW_UNITS) -> Estimates:
+    """Each strength, measured from the mean of all."""
+    df, stretch = _care(fit, few)
+    variance = np.maximum(np.diag(fit.covariance), 0)
+    allowed = _allowed(variance * stretch**2, np.diag(fit.steady_covariance))
+    half = stdtrit(df, 1 - alpha / 2) * allowed
+    value = fit.strengths
+    return Estimates(value, np.sqrt(variance), value - half, value + half, 1 - alpha)
+
+
+def compare_strengths(fit: Fit, models: Ints, alpha: float, few: int = FEW_UNITS) -> Comparisons:
+    """Every pair of `models`, in their order. -1 is not rated, and its pairs get p = 1."""
+    first, second = np.triu_indices(len(models), 1)
+    a, b = models[first], models[second]
+    rated = np.where((a >= 0) & (b >= 0), 1.0, np.nan)
+
+    def variance(covariance: Floats) -> Floats:
+        between = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+        return np.asarray(np.maximum(between, 0) * rated)
+
+    model_df, stretch = _care(fit, few)
+    df, plain = np.minimum(model_df[a], model_df[b]), variance(fit.covariance)
+    allowed = _allowed(
+        plain * np.maximum(stretch[a], stretch[b]) ** 2, variance(fit.steady_covariance)
+    )
+    gap = (fit.strengths[a] - fit.strengths[b]) * rated
+    gap[np.abs(gap) < 1e-9] = 0.0
+    half = stdtrit(df, 1 - alpha / 2) * allowed
+    statistic = np.divide(np.abs(gap), allowed, out=np.zeros(len(a)), where=allowed > 0)
+    return Comparisons.of_one_test(
+        2 * stdtr(df, -statistic),
+        a=first,
+        b=second,
+        gap=gap,
+        se=np.sqrt(plain),
+        low=gap - half,
+        high=gap + half,
+        effective_examples=df + 1,
+        df=float(np.median(model_df)),
+        level=1 - alpha,
+    )
+
+
+def least_strength_to_win_all(opponents: Floats, alpha: float) -> float:
+    """The strength that beats all these `opponents`, one unit each, with probability alpha."""
+    low, high = opponents.min() - 40.0, opponents.max() + 40.0
+    for _ in range(60):
+        middle = (low + high) / 2
+        too_weak = log_expit(middle - opponents).sum() < np.log(alpha)
+        low, high = (middle, high) if too_weak else (low, middle)
+    return float(low)
+
+
+def thinly_measured(fit: Fit, few: int = FEW_UNITS) -> Bools:
+    """The models whose votes are worth fewer than `few` equal units."""
+    return 1 / fit.inverse_df < few
+
+
+def _care(fit: Fit, few: int) -> tuple[Floats, Floats]:
+    """Each model's degrees of freedom, and what its error is multiplied by: NaN for one unit.
+
+    With equal units these are G - 1 and 1.
+    """
+    usual, own = fit.units - 1, 1 / fit.inverse_df
+    thin = thinly_measured(fit, few)
+    unexplained = np.where(fit.concentration < 1 - 1e-9, 1 - fit.concentration, np.nan)
+    stretch = np.sqrt(usual / fit.units / unexplained)
+    return np.where(thin, np.clip(own, 1, usual), usual), np.where(thin, stretch, 1.0)
+
+
+def _allowed(variance: Floats, steady: Floats) -> Floats:
+    return np.sqrt(np.maximum(variance, _LEAST_OF_STEADY_VARIANCE * steady))

@@ -1,0 +1,73 @@
+"""Pairwise votes as arrays, and who can be rated from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from truescore.core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Votes:
+    """V votes among `models`, numbered from 0. No model meets itself."""
+
+    models: int
+    a: Ints
+    b: Ints
+    share: Floats  # a's: 1 for a win, 1/2 for a tie
+    cluster: Ints | None = None
+    covariate: Floats | None = None  # adds its own coefficient times this to a's log odds
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    @cached_property
+    def cell(self) -> Ints:
+        """Each vote's position in a models-by-models table."""
+        return self.a.astype(np.intp) * self.models + self.b
+
+    def tally(self, amounts: Floats | Bools | None = None) -> Floats:
+        """(models, models): the sum of `amounts`, or else the count, by a and then b."""
+        sums = np.bincount(self.cell, amounts, self.models**2)
+        return sums.astype(float).reshape(self.models, self.models)
+
+    @cached_property
+    def points(self) -> Floats:
+        """(models, models): what each model won from each other, on either side."""
+        won = self.tally(self.share)
+        return np.asarray(won + (self.tally() - won).T)
+
+    @property
+    def counts(self) -> Ints:
+        """Each model's number of votes."""
+        return np.asarray(np.rint((self.points + self.points.T).sum(axis=1)), dtype=np.intp)
+
+    def take(self, rows: Bools | Ints) -> "Votes":
+        cluster = None if self.cluster is None else self.cluster[rows]
+        covariate = None if self.covariate is None else self.covariate[rows]
+        return Votes(self.models, self.a[rows], self.b[rows], self.share[rows], cluster, covariate)
+
+    def among(self, chosen: Ints) -> "Votes":
+        """The votes between the `chosen` models, which are numbered in that order."""
+        number = np.full(self.models, -1, dtype=np.int16)
+        number[chosen] = np.arange(len(chosen))
+        votes = replace(self, models=len(chosen), a=number[self.a], b=number[self.b])
+        return votes if len(chosen) == self.models else votes.take((votes.a >= 0) & (votes.b >= 0))
+
+
+def meeting_groups(votes: Votes) -> Ints:
+    """Each model's group. Models of different groups are linked by no chain of votes."""
+    return np.asarray(connected_components(votes.points > 0, connection="weak")[1], dtype=np.intp)
+
+
+def rateable(votes: Votes) -> Ints:
+    """The largest set of models whose strengths are all finite beside each other.
+
+    Each of them took points from each other, directly or through a chain (Ford 1957).
+    """
+    group = connected_components(votes.points > 0, connection="strong")[1]
+    inside = (votes.points * (group[:, None] == group)).sum(axis=1)
+    sizes, weights = np.bincount(group), np.bincount(group, inside)
+    return np.flatnonzero(group == np.lexsort((weights, sizes))[-1])
