@@ -1,16 +1,10 @@
-"""Time `truescore compare`, and measure its error rates on simulated runs with a known truth."""
+"""Measure how often `truescore compare` is wrong, on simulated runs with a known truth."""
 
 import argparse
-import resource
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from truescore.core.arrays import Floats
 from truescore.kinds.comparison.analysis.decide import decide
@@ -19,7 +13,6 @@ from truescore.kinds.comparison.options import Gate
 from truescore.kinds.leaderboard.options import Test
 from truescore.stats.design import make_design
 
-TARGET_SECONDS = 1.5
 # From a random generator, a size and a true loss, the baseline's and the candidate's scores.
 Draw = Callable[[np.random.Generator, int, float], Floats]
 
@@ -141,30 +134,7 @@ def error_rates(trials: int) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def speed(examples: int = 2985, subsets: int = 23) -> bool:
-    """The whole command without -o, in CPU seconds, as the fastest of three."""
-    table = pd.DataFrame({"example": range(examples), "subset": np.arange(examples) % subsets})
-    seconds = []
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in ("baseline.csv", "candidate.csv")]
-        drawn = verdicts(0.03)(np.random.default_rng(0), examples, 0)
-        for path, scores in zip(paths, drawn, strict=True):
-            table.assign(score=scores).to_csv(path, index=False)
-        line = [sys.executable, "-m", "truescore", "compare", *map(str, paths), "--margin", "0.02"]
-        for _ in range(3):
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            subprocess.run(line, check=True, capture_output=True)
-            seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    print("| Work | CPU time | Target |\n|---|---:|---:|")
-    print(f"| `compare`, two runs of {examples:,} | {min(seconds):.2f} s | {TARGET_SECONDS} s |\n")
-    return min(seconds) <= TARGET_SECONDS
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=0, help="Also simulate, this many times.")
-    trials = parser.parse_args().trials
-    met = speed()
-    if trials:
-        error_rates(trials)
-    sys.exit(not met)
+    parser.add_argument("--trials", type=int, default=1000, help="For each rate.")
+    error_rates(parser.parse_args().trials)

@@ -16,7 +16,7 @@ from truescore.core.notices import Topic
 from truescore.core.results import Results, ResultsOfData
 from truescore.kinds import kind_named
 from truescore.kinds.ensemble.results import EnsembleResults
-from truescore.kinds.leaderboard.results import LeaderboardResults, Pair
+from truescore.kinds.leaderboard.results import LeaderboardResults, Pair, RankingResults
 from truescore.render import terminal
 from truescore.render.article import Article
 from truescore.render.figures import canvas
@@ -53,7 +53,7 @@ def figure(results: Results, name: str) -> Figure:
     return drawn
 
 
-def pair(results: LeaderboardResults, a: str, b: str) -> Pair:
+def pair(results: RankingResults, a: str, b: str) -> Pair:
     first, second = _place(results, a), _place(results, b)
     if first == second:
         raise InputError(f"pair() names {results.leaderboard[first].judge!r} twice. Name two.")
@@ -87,6 +87,11 @@ def _gist(results: Results) -> str:
     """What the results are of, in a line."""
     said = kind_named(results.kind).summary(results)
     return said.partition("\n")[0] or f"{results.kind} study"
+
+
+@_gist.register
+def _(results: RankingResults) -> str:
+    return f"{count(len(results.leaderboard), results.data.noun)}, ranked by {results.kind}"
 
 
 @_gist.register
@@ -149,7 +154,7 @@ def _refuse_unknown(what: str, name: str, known: Collection[str]) -> None:
         )
 
 
-def _place(results: LeaderboardResults, name: str) -> int:
+def _place(results: RankingResults, name: str) -> int:
     names, noun = [row.judge for row in results.leaderboard], results.data.noun
     matches = matching(str(name), [*names, *(out.judge for out in results.excluded)])
     if not matches:

@@ -1,6 +1,7 @@
 """How numbers are written: fixed decimals, a true minus, and no rounding that misleads."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
@@ -34,7 +35,12 @@ def roughly(value: float) -> str:
 def count(number: int, noun: str = "") -> str:
     """'one judge', 'nine judges', '2,985 examples'."""
     amount = _WORDS[number] if 0 <= number < len(_WORDS) else whole(number)
-    return f"{amount} {noun}{'' if number == 1 else 's'}" if noun else amount
+    return f"{amount} {noun if number == 1 else plural(noun)}" if noun else amount
+
+
+def plural(noun: str) -> str:
+    """'judges', 'categories'."""
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -106,6 +112,11 @@ class Scale:
     @property
     def gap_unit(self) -> str:
         return " (points)" if self.percent or self.unit == "%" else self.score_unit
+
+    @property
+    def gap_suffix(self) -> str:
+        """Follows a gap or its interval in a sentence."""
+        return " points" if self.percent or self.unit == "%" else self.unit and f"\u00a0{self.unit}"
 
     def number(self, value: float | None, *, signed: bool = False) -> str:
         return fixed(None if value is None else value * self.factor, self.digits, signed=signed)
