@@ -16,7 +16,7 @@ test: $(VENV)/.installed-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
 
 bench: $(VENV)/.installed
-	$(BIN)/python benchmarks/run.py $(DATA_FLAG)
+	$(BIN)/python benchmarks/run.py $(DATA_FLAG) $(ROWS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "truescore needs Python 3.11 or later. Set PYTHON.")'

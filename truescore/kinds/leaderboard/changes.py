@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from truescore.kinds.leaderboard.results import LeaderboardResults
+from truescore.kinds.leaderboard.results import RankingResults
 from truescore.render.numbers import count, whole
 
 _MOST_NAMED = 5
 Verdicts = dict[frozenset[str], str | None]  # each pair's distinguishably better judge
 
 
-def describe_changes(old: LeaderboardResults, new: LeaderboardResults) -> Iterator[str]:
+def describe_changes(old: RankingResults, new: RankingResults) -> Iterator[str]:
     """Plain sentences, and none if the judges, the examples' number and the verdicts stand."""
     before, after = ([row.judge for row in each.leaderboard] for each in (old, new))
     excluded = {row.judge for row in new.excluded}
@@ -28,16 +28,16 @@ def describe_changes(old: LeaderboardResults, new: LeaderboardResults) -> Iterat
     yield from _flips(_verdicts(old), _verdicts(new))
 
 
-def _leaders(results: LeaderboardResults) -> list[str]:
+def _leaders(results: RankingResults) -> list[str]:
     return sorted(row.judge for row in results.leaderboard if row.rank == 1)
 
 
-def _first(results: LeaderboardResults) -> str:
+def _first(results: RankingResults) -> str:
     leaders = _leaders(results)
     return f"a tie of {_some(leaders)}" if leaders[1:] else leaders[0]
 
 
-def _verdicts(results: LeaderboardResults) -> Verdicts:
+def _verdicts(results: RankingResults) -> Verdicts:
     judges, pairs = [row.judge for row in results.leaderboard], results.pairs
     return {
         frozenset((judges[a], judges[b])): judges[a] if decided else None
