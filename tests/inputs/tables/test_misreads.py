@@ -76,6 +76,12 @@ def test_nested_fields_are_found_and_can_be_named(saved):
     assert read(source, subset="meta.t").subsets == ("0",)
 
 
+def test_records_under_usual_names_give_way_to_their_fields():
+    models = [{"name": name, "size": 7} for name in LONG["model"]]
+    scores = [{"value": score, "reason": "because"} for score in LONG["score"]]
+    assert "'model.name'" in guessed(LONG.assign(model=models, score=scores))
+
+
 def test_nested_fields_do_not_regroup_a_table_that_reads_without_them():
     meta = [{"category": f"c{n % 2}", "reward": n} for n in range(N)]
     assert read(WIDE.assign(meta=meta)).digest == CLEAN
@@ -114,6 +120,12 @@ def test_systems_in_rows_are_turned(heading, saved):
     assert "a row for each system" in guessed(saved(table))
     table.loc[2] = ["Total", *table.iloc[:, 1:].sum()]
     assert read(saved(table)).digest == CLEAN
+
+
+@pytest.mark.parametrize("examples", [QUESTIONS, [f"gsm8k_{n}" for n in range(N)]])
+def test_numbered_systems_in_rows_are_turned(examples):
+    table = wide(coin_flips([0.7, 0.5], N), ["gpt-4", "gpt-5"]).assign(example=examples)
+    guessed(table.set_index("example").rename_axis(None).T, read(table).digest)
 
 
 def test_many_numbered_judges_of_few_examples_are_not_turned():
@@ -197,6 +209,17 @@ def test_a_code_far_outside_the_scale_is_missing(table, code, shape, saved):
     assert "2 scores (2 of 'birch')" in guessed(saved(marked(code)), read(marked(np.nan)).digest)
 
 
+def test_a_code_among_verdicts_in_words_is_missing():
+    words = LONG["score"].map({1: "pass", 0: "fail"}).mask(LONG.index == 0, "-1")
+    verdicts = read(LONG.assign(score=words))
+    assert np.isnan(verdicts.scores).sum() == 1
+    assert "1 score (1 of 'alder') is missing" in said(verdicts, Topic.WARNING)[0]
+
+
+def test_a_constant_among_ratings_is_questioned():
+    assert "one value throughout: 'year'" in said(read(RATINGS.assign(year=2021)))[0]
+
+
 def test_minus_one_may_be_a_loss():
     table = LONG.assign(score=LONG["score"].mask(LONG.index == 3, -1))
     assert "--no-score=-1" in said(read(table), Topic.WARNING)[0]
@@ -257,6 +280,7 @@ UNCLEAR = {
     "--repeat turn": pd.concat([LONG.assign(turn=1), LONG.assign(turn=2)]),
     "--judge model --repeat judge": pd.concat([LONG.assign(judge="x"), LONG.assign(judge="y")]),
     "--ignore ticket": RATINGS.assign(ticket=np.arange(N) * 17 + 4000),
+    "--ignore serial": RATINGS.drop(columns="birch").assign(serial=np.arange(N) * 17 + 4000),
     "--ignore judge": WIDE.assign(judge="grader"),
 }
 

@@ -10,7 +10,8 @@ from pandas.api.types import union_categoricals
 
 from truescore.core.errors import InputError, listing
 from truescore.inputs import files, limits
-from truescore.inputs.tables.sheet import Expected, Sheet, from_frame, narrowest
+from truescore.inputs.tables.named_columns import from_frame
+from truescore.inputs.tables.sheet import Expected, Sheet, narrowest
 
 
 def read_parquet(path: Path, expected: Expected) -> Sheet:

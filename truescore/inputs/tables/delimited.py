@@ -20,7 +20,8 @@ from truescore.inputs.tables.header import (
     header_position,
     known_names,
 )
-from truescore.inputs.tables.sheet import Expected, Sheet, clean, make_sheet
+from truescore.inputs.tables.named_columns import make_sheet
+from truescore.inputs.tables.sheet import Expected, Sheet, clean
 
 _SEPARATORS = ",;\t|"
 

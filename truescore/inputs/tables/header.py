@@ -9,8 +9,9 @@ import pandas as pd
 from truescore.core.arrays import Ints
 from truescore.core.errors import InputError
 from truescore.core.progress import progress
+from truescore.inputs.tables.named_columns import make_sheet
 from truescore.inputs.tables.scores import is_score
-from truescore.inputs.tables.sheet import Expected, Sheet, clean, make_sheet
+from truescore.inputs.tables.sheet import Expected, Sheet, clean
 
 Row = tuple[int, Sequence[str]]  # its number in the file, and its cells
 OPENING_ROWS = 60

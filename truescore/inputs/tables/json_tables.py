@@ -9,7 +9,8 @@ import pandas as pd
 
 from truescore.core.errors import InputError
 from truescore.inputs import files
-from truescore.inputs.tables.sheet import Expected, Sheet, from_frame, make_sheet
+from truescore.inputs.tables.named_columns import from_frame, make_sheet
+from truescore.inputs.tables.sheet import Expected, Sheet
 
 
 def read_json(path: Path, expected: Expected, document: object = None) -> Sheet:

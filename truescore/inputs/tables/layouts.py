@@ -12,10 +12,10 @@ from truescore.core.errors import InputError, OtherKindError
 from truescore.inputs.tables.column_names import pattern, words
 from truescore.inputs.tables.roles import is_usual_name
 from truescore.inputs.tables.scores import is_score, is_text, is_verdict, parse_labels
-from truescore.inputs.tables.sheet import Labels, Sheet, simplified
+from truescore.inputs.tables.sheet import Labels, Sheet
 
 _EXAMPLE_PATTERN = re.compile(
-    r"(q|question|item|example|ex|problem|sample|case|test|task|id|doc|humaneval|mbpp)[_/]?#"
+    r"(q|question|item|example|ex|e|problem|sample|case|test|task|id|doc|humaneval|mbpp)[_/]?#"
 )
 _ARENA_WINNERS = {"winner_model_a", "winner_model_b", "winner_tie"}
 
@@ -67,13 +67,18 @@ def with_header(sheet: Sheet) -> Sheet | None:
 
 def _is_like(title: str, cells: Labels) -> bool:
     """Whether a column's title is just one more of its cells."""
-    is_sentence = len(title.split()) > 3 or title.endswith("?")
-    return is_sentence or pattern(title) in map(pattern, cells.names[:1000])
+    return _is_sentence(title) or pattern(title) in map(pattern, cells.names[:1000])
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text.split()) > 4 or text.endswith("?")
 
 
 def systems_in_rows(sheet: Sheet, roles: dict[str, str], columns: Collection[str]) -> str | None:
     """The column that names the systems, if `columns`, which hold the scores, are examples."""
     shape = _shared_pattern(columns) if len(columns) >= 5 else None
+    if len(columns) >= 5 and sum(map(_is_sentence, columns)) >= 0.9 * len(columns):
+        shape = "question#"
     if "judge" in roles:
         if roles.get("example"):
             return None
@@ -92,7 +97,7 @@ def systems_in_rows(sheet: Sheet, roles: dict[str, str], columns: Collection[str
     if _EXAMPLE_PATTERN.fullmatch(shape):
         says_more = len(columns) >= 10 and not (is_headed_as_ids or rows_shape)
         return first if is_broad or says_more else None
-    is_plain = is_broad and not rows_shape and simplified(first) not in ("example", "prompt")
+    is_plain = len(columns) >= 5 * len(rows) if rows_shape else is_broad
     return first if is_plain and not is_headed_as_ids else None
 
 

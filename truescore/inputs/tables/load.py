@@ -7,7 +7,8 @@ import pandas as pd
 from truescore.core.errors import InputError
 from truescore.inputs import files
 from truescore.inputs.tables import arrow_tables, delimited, json_tables, workbooks
-from truescore.inputs.tables.sheet import Expected, Sheet, from_frame
+from truescore.inputs.tables.named_columns import from_frame
+from truescore.inputs.tables.sheet import Expected, Sheet
 
 _READERS = {
     **dict.fromkeys(files.TEXT_TABLES, delimited.read_delimited),

@@ -78,8 +78,10 @@ def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
     values = parse_labels(Labels.of([code for code in codes if is_score(code)]))
     if pd.api.types.is_numeric_dtype(cells):
         marked = cells.isin(values).to_numpy(dtype=bool) if len(values) else None
-    elif codes or cells.astype("str").str.contains("grad|scor|judg", case=False).any():
+    elif codes or cells.astype("str").str.contains("[a-df-z]", case=False).any():
         labels = Labels.of(cells)
+        if not reading.no_score and any(n.isalpha() and is_score(n) for n in labels.names):
+            values = np.array(_USUAL_CODES)  # among words such as "pass", they can be nothing else
         marked = np.isin(parse_labels(labels), values) | labels.where(
             lambda name: name.casefold() in codes or bool(_GRADER_FAILED.search(words(name)))
         )

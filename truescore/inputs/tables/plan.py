@@ -80,9 +80,9 @@ def _look_inside_records(plan: Plan, reading: Reading, *, alone: bool) -> None:
     """Where no whole name gives the score, the last part of a dotted one may: `metrics.acc`."""
     if "score" in plan.roles:
         # Rows that can be read without a nested field are, so that it never regroups them.
-        is_nested = "." in plan.roles["score"]
         wanted = ["example"] if "judge" in plan.roles or not alone else []
-        wanted = ["example"] if is_nested and not wanted and plan.sheet.nested else wanted
+        if plan.roles["score"] in plan.sheet.nested:
+            wanted = ["example", "judge"]
     else:
         found = roles.by_leaf("score", plan.free)
         others = [name for name in plan.free if name not in found and "." not in name]
@@ -92,6 +92,10 @@ def _look_inside_records(plan: Plan, reading: Reading, *, alone: bool) -> None:
         is_wide |= len(wide.score_columns(plan.sheet, others, [])) > 1
         wanted = ["score", *roles.NAMES] if found and (is_long or not is_wide) else []
     for role in wanted:
+        # A whole record names a system less well than its field does: `model`, `model.name`.
+        fields = [n for n in plan.free if n.startswith(f"{plan.roles.get(role)}.")]
+        if "score" in wanted and not getattr(reading, role) and roles.by_leaf(role, fields):
+            del plan.roles[role]
         if role not in plan.roles and not getattr(reading, role):
             found = roles.by_leaf(role, plan.free)
             if len(found) > 1 and role in ("judge", "example", "score"):

@@ -134,7 +134,10 @@ class _Tables:
             path = source if isinstance(source, Path) else None
             if position or not self.first:
                 sheet = load_sheet(source, expected, path and self.documents.get(path))
-                sheet = flattened(sheet, keep=expected.is_header)
+                sheet = flattened(
+                    sheet,
+                    keep=lambda name: expected.is_header(name) and not _is_score(name, reading),
+                )
                 self.first = self.first or [sheet]
             else:
                 sheet = self.first[0]
@@ -145,6 +148,10 @@ class _Tables:
         """The sources as a command would name them; nothing if one is a DataFrame."""
         paths = [] if self.frames else [str(path) for path in self.paths]
         return [os.path.commonpath(map(os.path.abspath, paths))] if len(paths) > 6 else paths
+
+
+def _is_score(name: str, reading: Reading) -> bool:
+    return name == reading.score or roles.has_usual([name], "score")
 
 
 def _is_paired(table: LongTable) -> bool:

@@ -123,14 +123,22 @@ def check_scales(sheet: Sheet, columns: list[str], table: Floats, guesses: list[
             [*code, {"ignore": name}],
         )
     peaks = {name: np.nanmax(np.abs(row), initial=0) for name, row in scores.items()}
+    plainest = min(peaks, key=peaks.__getitem__)
+    has_few_values = len(pd.unique(scores[plainest])) <= table.shape[1] / 2
+    typical = max(np.quantile([*peaks.values()], 0.5, method="lower"), 1)
     for name in strays:
-        if cause := _sign_of_ids(scores[name], peaks[name] > 10 * np.median([*peaks.values()])):
+        if cause := _sign_of_ids(scores[name], has_few_values and peaks[name] > 10 * typical):
             raise UnclearTableError(
                 f"{sheet.source}: column {name!r} {cause}, so it is hardly a judge. "
                 f"Pass --example {name!r} or --ignore {name!r}.",
                 sheet.columns,
                 [{"ignore": name}],
             )
+    if constant := [name for name in strays if np.ptp(scores[name]) == 0 and len(scores) > 1]:
+        guesses.append(
+            f"Ranked as systems, though they hold one value throughout: {listing(constant)}. "
+            "Leave out a column that is no system with --ignore."
+        )
     odd = [name for name, row in scores.items() if not is_verdict(row).all()]
     if len(odd) == 1 < len(scores) - 1 and len(pd.unique(scores[odd[0]])) > table.shape[1] / 2:
         guesses.append(
