@@ -15,11 +15,21 @@ from support import AWKWARD_NAMES, CANDIDATES, EXAMPLE, ROOT, coin_flips, wide
 import truescore
 
 RUNS = [ROOT / f"examples/simulated_{side}.csv" for side in ("baseline", "candidate")]
+
+
+def votes():
+    rng = np.random.default_rng(0)
+    models = np.array([rng.permutation(list("abcd"))[:2] for _ in range(300)])
+    winner = rng.choice(["model_a", "model_b"], 300)
+    return pd.DataFrame({"model_a": models[:, 0], "model_b": models[:, 1], "winner": winner})
+
+
 MAKERS = {
     "leaderboard": lambda: truescore.analyse(EXAMPLE),
     "one judge": lambda: truescore.analyse(wide(coin_flips([0.7], 40))),
     "comparison": lambda: truescore.compare.runs(*RUNS),
     "ensemble": lambda: truescore.audit_ensemble(CANDIDATES),
+    "battles": lambda: truescore.rank_battles(votes()),
     "validation": lambda: truescore.load(ROOT / "studies/validation"),
     "first release": lambda: truescore.load(ROOT / "tests/formats/1/leaderboard"),
     "first release's ensemble": lambda: truescore.load(ROOT / "tests/formats/1/ensemble"),

@@ -8,7 +8,7 @@ from truescore.version import __version__
 
 if TYPE_CHECKING:
     from truescore import compare
-    from truescore.api import analyse, audit_ensemble, load, read, write_report
+    from truescore.api import analyse, audit_ensemble, load, rank_battles, read, write_report
 
 __all__ = [
     "InputError",
@@ -17,6 +17,7 @@ __all__ = [
     "audit_ensemble",
     "compare",
     "load",
+    "rank_battles",
     "read",
     "write_report",
 ]

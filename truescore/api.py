@@ -12,6 +12,8 @@ from truescore.core.results import Results
 from truescore.inputs.sources import Source
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.verdicts import Verdicts
+from truescore.kinds.battles.kind import KIND as BATTLES
+from truescore.kinds.battles.results import BattleResults
 from truescore.kinds.ensemble.kind import KIND as ENSEMBLE
 from truescore.kinds.ensemble.results import EnsembleResults
 from truescore.kinds.leaderboard.kind import KIND as LEADERBOARD
@@ -104,6 +106,25 @@ def audit_ensemble(data: Source | Sequence[Source], **options: object) -> Ensemb
         InputError: The data or an option is wrong. The message names the mend.
     """
     return cast(EnsembleResults, ENSEMBLE.run(_sources(data), options))
+
+
+@_documents(*BATTLES.options)
+def rank_battles(data: Source | Sequence[Source], **options: object) -> BattleResults:
+    """Rate models from pairwise votes, and test every pair of them.
+
+    Ratings are Bradley and Terry's (1952), with a tie as half a win. Errors are the sandwich
+    estimator's, by cluster if one is named. docs/battles.md has each formula.
+
+    Args:
+        data: Tables with a row for each vote: `model_a`, `model_b` and `winner`.
+
+    Returns:
+        Frozen results with the fields of `results.json`; a score is a rating.
+
+    Raises:
+        InputError: The data or an option is wrong, or groups of models never meet.
+    """
+    return cast(BattleResults, BATTLES.run(_sources(data), options))
 
 
 def load(path: str | os.PathLike[str]) -> Results:
