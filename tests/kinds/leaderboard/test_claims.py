@@ -99,7 +99,9 @@ def test_hidden_differences_by_brute_force():
     table = results.table("hidden_differences")
     assert list(table) == ["a", "b", "gap", "subset", "subset_gap", "p", "p_adjusted"]
     assert {(r.a, r.b, int(r.subset)): r.p_adjusted for r in table.itertuples()} == expected
-    assert (len(expected), results.hidden.differing, results.hidden.both_ways) == (6, 3, 3)
+    signs = np.sign(table.subset_gap).groupby([table.a, table.b]).nunique()
+    assert (results.hidden.differing, results.hidden.both_ways) == (len(signs), (signs == 2).sum())
+    assert 0 < results.hidden.both_ways < results.hidden.differing
 
 
 def test_a_large_board_is_searched_at_its_top_and_corrected_for_all():

@@ -20,13 +20,13 @@ CASES = {
     "one judge": (
         wide(STEPS[0], subset=HALVES),
         {},
-        ["sim-000 scores 93.3% on 300 examples", "no other judge", "What this does not show"],
+        ["accuracy of sim-000 on 300 examples is 93.3%", "no other judge", "What this does not show"],
         ["distinguishable", "pairing"],
     ),
     "two judges": (
         wide(STEPS[:2]),
         {},
-        ["The two judges, sim-000 and sim-001, are 20.0 points apart and are distinguishable"],
+        ["sim-000 is better than sim-001 by 20.0 points"],
         [
             "top two",
             "They differ",
@@ -38,7 +38,7 @@ CASES = {
     "all tied": (
         wide(np.tile(STEPS[1], (4, 1)), subset=HALVES),
         {},
-        ["both at rank 1, have the same score", "supports no order", "agrees on every example"],
+        ["All four judges have the same accuracy", "supports no order", "agrees on every example"],
         ["top two", "points apart", "resolving the observed gap"],
     ),
     "all perfect": (
@@ -50,21 +50,21 @@ CASES = {
     "all separated": (
         wide(STEPS),
         {},
-        ["supports the whole order", "a tier to itself"],
+        ["supports the whole order", "The whole order is real"],
         ["told from noise", "may still differ"],
     ),
     "no subset differs": (
         wide(coin_flips([0.8, 0.8], 300, seed=1), subset=HALVES),
         {},
-        ["Neither of the two subsets separates them either", "a gap would need to be about"],
+        ["No subset separates", "a gap would need to be about"],
         ["They do differ"],
     ),
     "opposite strengths": (
         wide(OPPOSED, subset=HALVES),
         {"chance": 0.7},
         [
-            "0.3 points apart and are not distinguishable",
-            "on both subsets, in both directions, by up to 27.3 points",
+            "its lead of 0.3 points over sim-001 could be luck",
+            "on both subsets of the examples, by up to 27.3 points, and each beats the other",
             "sim-000 (A) is distinguishably better on one subset: x",
             "sim-001 is close to chance (70.0%) on x (72.7%)",
             "Their order cannot be told from noise",
@@ -74,25 +74,25 @@ CASES = {
     "a chosen pair, worse first": (
         wide(OPPOSED, subset=HALVES),
         {"pair": ("sim-002", "sim-000")},
-        ["at ranks 3 and 1", "sim-000 is better", "in favour of sim-000", "is −36.7 points"],
+        ["sim-000 is better than sim-002", "in favour of sim-000", "is −36.7 points"],
         ["top two"],
     ),
     "the weighting decides": (
         wide(UNEVEN, subset=np.repeat(["small", "large"], [30, 300])),
         {},
-        ["The headline depends on a choice: with subsets weighted equally, sim-001 is first"],
+        ["but with subsets weighted equally, sim-001 is first"],
         ["survive each"],
     ),
     "a chain": (
         wide((np.arange(300) < np.c_[[200, 196, 192, 188]]).astype(float)),
         {},
-        ["chain all four judges into one tier"],
+        ["link all four judges in one chain"],
         ["told from noise"],
     ),
     "lower is better, and not judges": (
         long(wide(ERRORS, subset=HALVES)).rename(columns={"judge": "system"}),
         {"lower_is_better": True},
-        ["top two systems", "sim-000 is better", "lower is better", "in favour of sim-000"],
+        ["sim-000 is verifiably the best of three systems", "lower is better", "in favour of sim-000"],
         [" judges", "accuracy", " points", "Wilson", "panel do better"],
     ),
     "constant scores": (
@@ -110,7 +110,7 @@ CASES = {
     "a choice that excludes one of the pair": (
         wide([STEPS[0], np.where(np.arange(300) < 75, np.nan, 1)]),
         {"missing": "zero"},
-        ["survive each of three other", "cannot be compared on shared examples only"],
+        ["survive each of four other", "cannot be compared on shared examples only"],
         [],
     ),
     "far from a small chance": (
