@@ -15,9 +15,9 @@ from truescore.inputs.align import merge_spellings
 from truescore.inputs.sources import Source, locate
 from truescore.inputs.tables import roles
 from truescore.inputs.tables.load import load_sheet
-from truescore.inputs.tables.summaries import derived_columns, is_summary
 from truescore.inputs.tables.scores import read_scores
 from truescore.inputs.tables.sheet import Expected, Labels, Sheet, simplified
+from truescore.inputs.tables.summaries import derived_columns, is_summary
 from truescore.kinds.ensemble import summeval
 from truescore.kinds.ensemble.candidates import Candidates
 from truescore.kinds.ensemble.options import CandidateReading
