@@ -62,8 +62,7 @@ def test_the_saved_study_keeps_its_promises_where_judges_are_exchangeable():
         if case.exchangeable:
             assert case.default.family_error.holds
             assert case.default.gap_coverage.holds
-            # With eight clusters, scores' intervals cover about 94%: a miss that is published.
-            scores = case.default.score_coverage
-            assert scores.value > 0.93 if case.name == "few_clusters" else scores.holds
+            # With eight clusters, scores' intervals fall short, and the page must say so.
+            assert case.default.score_coverage.holds == (case.name != "few_clusters")
         assert case.trials >= 2000 * BY_NAME[case.name].effort
     assert not results.cases[-1].default.family_error.holds
