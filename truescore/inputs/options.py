@@ -28,7 +28,7 @@ class Reading(Options):
     include: Annotated[tuple[str, ...], Option("NAME", "Read only these judges.")] = ()
     ignore: Annotated[tuple[str, ...], Option("COLUMN", "Leave these columns out.")] = ()
     no_score: Annotated[
-        tuple[str, ...], Option("CODE", "In a table, stands for no score, such as -1; or 'none'.")
+        tuple[str, ...], Option("CODE", "Stands for no score, such as -1; or 'none'.")
     ] = ()
     sheet: SheetName = None
 

@@ -107,7 +107,7 @@ def test_an_unnamed_index_beside_one_score_is_a_header(tmp_path):
     assert (verdicts.digest, said(verdicts)) == (read(LONG[:N]).digest, [])
 
 
-@pytest.mark.parametrize("third", [("fail", "pass", "pass"), ("easy", "hard", "easy")])
+@pytest.mark.parametrize("third", [("fail", "pass", "pass"), ("easy", "hard", "hard")])
 def test_unnamed_columns_that_content_cannot_tell_apart_are_refused(third, tmp_path):
     (tmp_path / "a.csv").write_text("q1,pass,{}\nq2,pass,{}\nq3,fail,{}\n".format(*third))
     with pytest.raises(InputError, match="no header"):

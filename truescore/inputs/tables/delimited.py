@@ -47,6 +47,7 @@ def _read_regular(
 ) -> Sheet | None:
     """Many times faster, but only where each line is one full row, so that its number is known."""
     import pyarrow as pa
+    import pyarrow.compute as pc
     from pyarrow import csv as arrow_csv
 
     start, names = header
@@ -64,10 +65,11 @@ def _read_regular(
             return None
     if table.num_rows != lines - start:
         return None
-    columns = [column.to_pandas() for column in table.columns]
     # Arrow does not see a quotation mark that follows a space.
-    if any(cells.str.match(' +"').any() for cells in columns):
+    spaced = (column.filter(pc.starts_with(column, " ")) for column in table.columns)
+    if any(pc.any(pc.match_substring(cells, '"')).as_py() for cells in spaced):
         return None
+    columns = [cells for _, cells in table.to_pandas(use_threads=False).items()]
     blank = np.ones(table.num_rows, dtype=bool)
     for cells in columns:
         if blank.any():

@@ -23,7 +23,7 @@ def filled_cells(row: Sequence[str]) -> int:
 
 
 def known_names(row: Sequence[str], expected: Expected) -> int:
-    return len({name for cell in row if (name := clean(cell)) and expected.is_header(name)})
+    return len({name for cell in set(row) if (name := clean(cell)) and expected.is_header(name)})
 
 
 def _is_verdict_row(row: Sequence[str], above: Sequence[str], expected: Expected) -> bool:

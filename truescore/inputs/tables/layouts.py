@@ -47,7 +47,7 @@ def with_header(sheet: Sheet) -> Sheet | None:
     if all(map(is_usual_name, scores)) and not any(_is_like(t, labels[t]) for t in texts):
         return None  # "pass" heads a column as readily as it fills one
     # Beside a column of systems, each id comes more than once.
-    sizes = [len(each.names) for each in labels.values()]
+    sizes = [len({*each.names, *([] if is_numbered else [name])}) for name, each in labels.items()]
     is_grid = len(sizes) == 2 and (min(sizes) == 1 or max(sizes) < 0.9 * len(sheet.numbers))
     if len(scores) > 1 or not (len(texts) == 1 or is_grid):
         raise InputError(

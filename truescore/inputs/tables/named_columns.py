@@ -46,7 +46,7 @@ def _without_repeated_headers(sheet: Sheet) -> Sheet:
 
     titles = [title(name) for name in columns]
     # Each distinct cell is cleaned, so look in a column that has few.
-    plainest = min(columns.values(), key=lambda cells: len(set(map(str, cells.iloc[:200]))))
+    plainest = min(list(columns.values())[:8], key=lambda cells: len(set(map(str, cells[:200]))))
     known = set(titles)
     rows = np.flatnonzero(Labels.of(plainest).where(lambda name: title(name) in known))
     found = pd.DataFrame({name: cells.iloc[rows] for name, cells in columns.items()})

@@ -13,7 +13,7 @@ from truescore.core.notices import Notice, Topic
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.tables.column_names import is_grader_error, leaf, words
-from truescore.inputs.tables.scores import is_score, is_text, parse_labels
+from truescore.inputs.tables.scores import is_score, is_text, parse_labels, plain_numbers
 from truescore.inputs.tables.sheet import Labels, Sheet, blocks
 
 _USUAL_CODES = (-1, -9, -99, -100, -999, -1000, -9999, -99999, 99, 999, 9999)
@@ -73,7 +73,7 @@ def without_codes(table: LongTable, reading: Reading) -> LongTable:
 def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
     """Which cells hold a code that the user named, or say in words that the grader failed."""
     codes = {code.casefold() for code in reading.no_score} - {"none"}
-    if not codes and pd.api.types.is_numeric_dtype(cells):
+    if not codes and (pd.api.types.is_numeric_dtype(cells) or plain_numbers(cells) is not None):
         return None
     values = parse_labels(Labels.of([code for code in codes if is_score(code)]))
     if pd.api.types.is_numeric_dtype(cells):

@@ -1,7 +1,6 @@
 """Read a column of scores however it was typed, and refuse what could be read two ways."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +19,6 @@ _BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"
 _NUMBER = re.compile(
     r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf(?:inity)?)\s*(%?)"
 )
-_PLAIN = r"(?:-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?)?"
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[.,' \u202f][0-9]{3})+(?:[.,][0-9]+)?")
 GOLD_HINT = "For a judge's raw verdicts, name the column of right answers with --gold."
@@ -41,23 +39,24 @@ def parse_labels(labels: Labels) -> Floats:
     return np.array([_parse(name).value for name in labels.names])[labels.codes]
 
 
-def _plain_numbers(cells: "pd.Series") -> Floats | None:
+def plain_numbers(cells: "pd.Series") -> Floats | None:
     """The column as numbers, if it holds them or writes them all in the usual way."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.to_numpy(dtype=float, na_value=np.nan)
-    if pd.api.types.infer_dtype(cells) != "string":
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    try:
+        texts = pa.array(cells, pa.large_string())
+        numbers = pc.cast(pc.if_else(pc.equal(texts, ""), None, texts), pa.float64())
+    except (pa.ArrowException, UnicodeError, TypeError):
         return None
-    with suppress(UnicodeError):
-        texts = cells.astype("str")
-        if (texts.str.fullmatch(_PLAIN) | texts.isna()).all():
-            numbers = texts.mask(texts == "").astype("float64[pyarrow]")
-            return np.asarray(numbers.to_numpy(dtype=float, na_value=np.nan), dtype=np.float64)
-    return None
+    return np.asarray(numbers, dtype=np.float64)
 
 
 def is_text(cells: "pd.Series") -> bool:
     """Whether a column is mostly prose or names, and not scores with a few slips."""
-    if pd.api.types.is_numeric_dtype(cells) or _plain_numbers(cells) is not None:
+    if pd.api.types.is_numeric_dtype(cells) or plain_numbers(cells) is not None:
         return False
     labels = Labels.of(cells)
     uses = np.bincount(labels.codes)
@@ -70,7 +69,7 @@ def is_text(cells: "pd.Series") -> bool:
 def read_scores(sheet: Sheet, column: str, what: str = "score") -> Floats:
     """The column as numbers, with NaN for blanks."""
     cells = sheet.columns[column]
-    if (scores := _plain_numbers(cells)) is None:
+    if (scores := plain_numbers(cells)) is None:
         scores = _read_typed(sheet, column, Labels.of(cells), what)
     if (unusable := (scores > _LARGEST) | (scores < -_LARGEST)).any():
         row = int(unusable.argmax())
