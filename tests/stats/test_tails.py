@@ -9,8 +9,9 @@ from support import split
 
 from truescore.stats import convolution, differences, inversion
 from truescore.stats.design import make_design
+from truescore.stats.family import Stack
 from truescore.stats.guard import plan_guard
-from truescore.stats.pairs import compare_all, compare_each
+from truescore.stats.pairs import compare_all, compare_each, compare_stacks
 
 DRAWS = 400_000
 
@@ -210,3 +211,29 @@ def test_tables_compared_together_get_their_own_results(kind, cells, monkeypatch
     for one, other in zip(alone, together, strict=True):
         for name, value in vars(one).items():
             assert getattr(other, name) == pytest.approx(value, rel=1e-6)
+
+
+@pytest.mark.parametrize("kind", SCORES)
+def test_tables_of_unlike_sizes_tested_together_get_their_own_results(kind):
+    rng, choices, stacks = np.random.default_rng(4), {"verdicts": kind == "verdicts"}, []
+    for n in (2, 7, 8, 9, 30, 33, 40, 41):
+        scores, design = SCORES[kind](rng, 2 * n).reshape(4, n), make_design(np.zeros(n, dtype=int))
+        guard = plan_guard(scores, design, test="worst-case", **choices)
+        stacks.append(Stack(scores[None], design, [guard] if n % 3 else None))
+    for stack, found in zip(stacks, compare_stacks(stacks, alpha=0.05, **choices), strict=True):
+        (alone,) = compare_stacks([stack], alpha=0.05, **choices)
+        for name, value in vars(alone).items():
+            assert getattr(found, name) == pytest.approx(value, rel=1e-5, nan_ok=True)
+
+
+def test_only_unwatched_and_decisive_p_values_give_way_to_bounds():
+    scores = np.random.default_rng(0).normal(np.linspace(0, 1.2, 12)[:, None], 1, (12, 400))
+    design = make_design(np.zeros(400, dtype=int))
+    stacks = [Stack(scores[None], design, watched=rows) for rows in (None, np.array([0]))]
+    exact, quick = (
+        each.p("guarded") for each in compare_stacks(stacks, verdicts=False, alpha=0.05)
+    )
+    bounded = ~np.isclose(quick, exact, rtol=1e-6, atol=0)
+    assert bounded.any()
+    assert not bounded[:11].any()
+    assert np.all((exact < quick) & (quick <= 1e-11), where=bounded)

@@ -14,7 +14,7 @@ from scipy.special import gammaln
 from truescore.core.arrays import Floats, Ints
 
 SLACK = 1e-9  # sums this close to a threshold are on it
-MOST_ENUMERATED_DRAWS = 8
+_MOST_ENUMERATED_DRAWS = 8
 _MOST_ENUMERATED_SUMS = 40_000
 _MOST_HALF_SUMS = 1500
 _MOST_COUNTED_UNITS = 1000  # 2 to this power still fits a float
@@ -37,7 +37,7 @@ def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float
     """The sum of G draws with replacement. An atom at x stays exactly at x."""
     values, counts = values[counts > 0], counts[counts > 0]
     draws = round(counts.sum())
-    if draws <= MOST_ENUMERATED_DRAWS:
+    if draws <= _MOST_ENUMERATED_DRAWS:
         patterns, mass = _resampling_patterns(draws)
         sums = patterns @ np.repeat(values, counts.astype(np.intp))
         order = np.argsort(sums)

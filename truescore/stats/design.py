@@ -54,8 +54,8 @@ class Design:
 
     def contributions(self, scores: Floats) -> Floats:
         """(J, n): each example's weighted deviation, u_i."""
-        deviations = scores - self.centres(scores)[:, self.stratum]
-        deviations[np.abs(deviations) <= rounding_noise(scores)[:, None]] = 0.0
+        deviations = scores - self.centres(scores).take(self.stratum, axis=1)
+        np.copyto(deviations, 0.0, where=np.abs(deviations) <= rounding_noise(scores)[:, None])
         deviations *= self.weights
         return deviations
 
@@ -73,12 +73,23 @@ def rounding_noise(values: Floats) -> Floats:
     return np.asarray(1e-13 * largest)
 
 
+def row_blocks(values: Floats) -> list[slice]:
+    """A few rows at a time, so that the copies made of a large table stay small."""
+    size = max(1, 200_000 // max(1, values.shape[1]))
+    return [slice(start, start + size) for start in range(0, max(1, len(values)), size)]
+
+
 def group_sums(values: Floats, group: Ints) -> Floats:
     """Sum the columns of (J, n) values by group, numbered from 0 with none empty."""
-    if np.any(np.diff(group) < 0):
-        order = np.argsort(group, kind="stable")
-        values, group = values[:, order], group[order]
-    return np.add.reduceat(values, np.flatnonzero(np.diff(group, prepend=-1)), axis=1)
+    sizes = np.bincount(group)
+    if len(sizes) == len(group):
+        return values.take(np.argsort(group), axis=1)
+    starts = np.cumsum(sizes) - sizes
+    if np.all(group[1:] >= group[:-1]):
+        return np.add.reduceat(values, starts, axis=1)
+    order = np.argsort(group, kind="stable")
+    blocks = (values[rows].take(order, axis=1) for rows in row_blocks(values))
+    return np.vstack([np.add.reduceat(block, starts, axis=1) for block in blocks])
 
 
 def group_means(values: Floats, group: Ints) -> Floats:
@@ -98,16 +109,18 @@ def make_design(
     There must be at least two units.
     """
     n = len(subset)
-    present, stratum = np.unique(subset, return_inverse=True)
+    seen = np.bincount(subset) > 0
+    present, stratum = np.flatnonzero(seen), (np.cumsum(seen) - 1)[subset]
     if subset_weights is None or len(present) == 1:
         stratum, weights = np.zeros(n, dtype=np.intp), np.full(n, 1 / n)
     else:
         shares = subset_weights[present] / subset_weights[present].sum()
         weights = (shares / np.bincount(stratum))[stratum]
 
-    unit = np.arange(n) if cluster is None else np.unique(cluster, return_inverse=True)[1]
-    if unit.max() + 1 == n:
-        unit = np.arange(n)
+    unit = np.arange(n)
+    if cluster is not None and not np.all(cluster[1:] > cluster[:-1]):
+        names, numbered = np.unique(cluster, return_inverse=True)
+        unit = numbered if len(names) < n else unit
     unit_weights = np.bincount(unit, weights).astype(float)
 
     leverage = _largest_share_of_a_stratum(unit, stratum)
@@ -115,7 +128,7 @@ def make_design(
     if lone:
         leverage = unit_weights
     inflation = 1 / (1 - leverage)
-    df = np.sum(unit_weights**2) ** 2 / np.sum(unit_weights**4 * inflation)
+    df = np.sum(unit_weights**2) ** 2 / np.sum((unit_weights**2) ** 2 * inflation)
     return Design(
         weights=weights,
         stratum=stratum,
@@ -131,6 +144,8 @@ def make_design(
 
 def _largest_share_of_a_stratum(unit: Ints, stratum: Ints) -> Floats:
     sizes = np.bincount(stratum)
+    if unit.max() + 1 == len(unit):
+        return np.asarray(1 / sizes[stratum])
     cells, counts = np.unique(unit * len(sizes) + stratum, return_counts=True)
     shares = np.zeros(unit.max() + 1)
     np.maximum.at(shares, cells // len(sizes), counts / sizes[cells % len(sizes)])

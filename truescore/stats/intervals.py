@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from truescore.core.arrays import Bools, Floats
-from truescore.stats.design import Design
+from truescore.stats.design import Design, row_blocks
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,15 @@ def bonett_price(gap: Floats, variance: Floats, n0: Floats, t: float) -> tuple[F
 def estimate_scores(scores: Floats, design: Design, *, verdicts: bool, alpha: float) -> Estimates:
     """Each row's weighted mean. `verdicts` says the scores are 0, 1/2, 1 or averages of them."""
     value = design.means(scores)
-    by_example = design.contributions(scores)
-    by_unit = design.by_unit(by_example)
-    example_squares = np.einsum("jn,jn->j", by_example, by_example)
-    unit_squares = np.einsum("jg,jg->j", by_unit, by_unit)
-    variance = np.einsum("jg,jg,g->j", by_unit, by_unit, design.inflation)
+    example_squares, unit_squares, variance, skew = np.zeros((4, len(scores)))
+    for rows in row_blocks(scores):
+        by_example = design.contributions(scores[rows])
+        by_unit = design.by_unit(by_example)
+        example_squares[rows] = np.einsum("jn,jn->j", by_example, by_example)
+        unit_squares[rows] = np.einsum("jg,jg->j", by_unit, by_unit)
+        variance[rows] = np.einsum("jg,jg,g->j", by_unit, by_unit, design.inflation)
+        if not verdicts:
+            skew[rows] = _skew_of(by_unit)
     cancelled = unit_squares <= 1e-24 * example_squares
     unit_squares[cancelled] = variance[cancelled] = 0.0
     se = np.sqrt(variance)
@@ -65,7 +69,7 @@ def estimate_scores(scores: Floats, design: Design, *, verdicts: bool, alpha: fl
     t = t_quantile(design, alpha)
     if not verdicts:
         low, high = t_interval(value, se, t)
-        reach = value + se * hall_reach(_skew_of(by_unit), design.units, t)
+        reach = value + se * hall_reach(skew, design.units, t)
         low, high = np.minimum(low, reach), np.maximum(high, reach)
     elif design.plain:
         low, high = wilson(value, scores.shape[1], alpha)
@@ -79,7 +83,8 @@ def estimate_scores(scores: Floats, design: Design, *, verdicts: bool, alpha: fl
 
 def skewness(scores: Floats, design: Design) -> Floats:
     """The skewness of each row's unit contributions; 0 for a constant row."""
-    return _skew_of(design.by_unit(design.contributions(scores)))
+    blocks = (design.contributions(scores[rows]) for rows in row_blocks(scores))
+    return np.concatenate([_skew_of(design.by_unit(block)) for block in blocks])
 
 
 def too_skewed(skew: Floats, units: int) -> Bools:

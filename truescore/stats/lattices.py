@@ -35,10 +35,10 @@ def suspect_spacings(offsets: Floats, counts: Floats) -> Floats:
     return np.array([commonest, commonest / 2, commonest / 3, smallest])
 
 
-def usual_offsets(offsets: Floats) -> Floats:
+def usual_offsets(offsets: Floats, counts: Floats) -> Floats:
     """(4, pairs): further suspects, for a lattice that lies beneath a few outliers."""
-    ranks = (np.array([0.5, 0.8]) * offsets.shape[1]).astype(np.intp)
-    median, large = np.sort(offsets, axis=1)[:, ranks].T
+    from_top = np.ceil(np.count_nonzero(counts, axis=1)[:, None] * [0.5, 0.2]).astype(np.intp)
+    median, large = np.take_along_axis(np.sort(offsets, axis=1), -from_top, axis=1).T
     usual = np.array([median, median / 2, large, _least_above(offsets, large / 8)])
     return np.where(usual > 1e-9, usual, np.inf)
 
@@ -47,7 +47,7 @@ def lumpy(values: Floats, counts: Floats, step: Floats, suspects: Floats, *, fli
     """Rows whose sum is too lumpy for a smooth tail: few units carry it, or it nears a lattice."""
     squares = values * values
     found: Bools = np.vecdot(counts * squares, squares) > 1 / _FEW_EFFECTIVE_UNITS
-    draws = counts[0].sum()
+    draws = counts.sum(axis=1)
 
     def still_sharp(rows: Ints, spacing: Floats, columns: slice) -> Ints:
         """Some of the columns give an upper bound on the sharpness."""
@@ -56,7 +56,7 @@ def lumpy(values: Floats, counts: Floats, step: Floats, suspects: Floats, *, fli
             sharpness = np.exp(-np.vecdot(some, np.log1p(np.tan(angle) ** 2)) / 2)
         else:
             wave = np.abs(np.einsum("pk,pk->p", some, turns(2 * angle)))
-            sharpness = ((wave + (draws - some.sum(axis=1))) / draws) ** draws
+            sharpness = (1 - (some.sum(axis=1) - wave) / draws[rows]) ** draws[rows]
         # Lumps this far apart move a tail by about their spacing times their sharpness.
         return rows[sharpness * spacing[rows] > _MATTERS]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from truescore.core.arrays import Bools, Floats, Ints
-from truescore.stats.design import group_means, group_sums
+from truescore.stats.design import group_means, group_sums, row_blocks
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,25 @@ def subset_covariances(scores: Floats, subset: Ints, unit: Ints) -> SubsetCovari
     leverage = np.zeros(unit.max() + 1)
     np.maximum.at(leverage, cell_unit, np.where(share < 1, share, 0.0))
 
-    sums = group_sums(scores - group_means(scores, subset)[:, subset], cell)
-    sums /= sizes[cell_subset] * np.sqrt(1 - leverage[cell_unit])
+    scale = sizes[cell_subset] * np.sqrt(1 - leverage[cell_unit])
     members = [np.flatnonzero(cell_subset == s) for s in range(len(sizes))]
     crossing = np.bincount(cell_unit)[cell_unit] > 1
-    entries, terms = [], []
+    entries, shared = [], []
     for s, own in enumerate(members):
         entries.append((s, s))
-        terms.append(np.sum(sums[:, own] ** 2, axis=1))
+        shared.append((own, own))
         for t in range(s + 1, len(sizes)) if crossing[own].any() else ():
             _, i, j = np.intersect1d(cell_unit[own], cell_unit[members[t]], return_indices=True)
             if len(i):
                 entries.append((s, t))
-                terms.append(2 * np.sum(sums[:, own[i]] * sums[:, members[t][j]], axis=1))
+                shared.append((own[i], members[t][j]))
     first, second = np.array(entries).T
-    return SubsetCovariances(first, second, np.column_stack(terms), np.bincount(cell_subset) == 1)
+
+    terms = np.empty((len(scores), len(entries)))
+    for rows in row_blocks(scores):
+        sums = scores[rows] - group_means(scores[rows], subset).take(subset, axis=1)
+        sums = group_sums(sums, cell) / scale
+        for at, (left, right) in enumerate(shared):
+            terms[rows, at] = np.vecdot(sums.take(left, axis=1), sums.take(right, axis=1))
+    terms *= np.where(first == second, 1, 2)
+    return SubsetCovariances(first, second, terms, np.bincount(cell_subset) == 1)

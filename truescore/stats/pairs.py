@@ -1,17 +1,18 @@
 """Gaps, intervals and tests for all pairs of judges together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from scipy.special import stdtrit
 
 from truescore.core.arrays import Floats, Ints
-from truescore.stats import intervals, tails
-from truescore.stats.design import Design, rounding_noise
-from truescore.stats.differences import pair_differences
+from truescore.stats import intervals
+from truescore.stats.batches import Batch, run_tests
+from truescore.stats.design import Design
+from truescore.stats.family import Family, Stack
 from truescore.stats.guard import Guard
-from truescore.stats.worst_case import worst_case_interval, worst_case_p
 
 Index = TypeVar("Index", int, Ints)
 
@@ -71,15 +72,9 @@ def compare_all(
 
     A `guard` for these rows adds the worst-case test, and widens the intervals where it applies.
     """
-    guards = [guard] if guard else None
-    return compare_each(
-        scores[None],
-        design,
-        verdicts=verdicts,
-        alpha=alpha,
-        percentile=percentile,
-        guards=guards,
-        advance=advance,
+    stack = Stack(scores[None], design, [guard] if guard else None)
+    return compare_stacks(
+        [stack], verdicts=verdicts, alpha=alpha, percentile=percentile, advance=advance
     )[0]
 
 
@@ -94,76 +89,66 @@ def compare_each(
     advance: Callable[[int], None] | None = None,
 ) -> list[Comparisons]:
     """`compare_all` for each of (tables, J, n) scores: far faster where the tables are small."""
-    judges, scores = tables.shape[1], tables.reshape(-1, tables.shape[2])
-    a, b = np.triu_indices(judges, 1)
-    shape = len(tables), len(a)
-    means, noise = (x.reshape(-1, judges) for x in (design.means(scores), rounding_noise(scores)))
-    gap = means[:, a] - means[:, b]
-    gap[np.abs(gap) <= noise[:, a] + noise[:, b]] = 0.0
-    if guards:
-        least, most = np.stack([guard.limits(a, b) for guard in guards], axis=1) / design.units
-        widened = np.array([guard.applies for guard in guards])
-
-    variance, unit_squares, p_bootstrap, p_sign_flip, p_worst_case, low, high = np.empty(
-        (7, *shape)
+    stack = Stack(tables, design, guards)
+    return compare_stacks(
+        [stack], verdicts=verdicts, alpha=alpha, percentile=percentile, advance=advance
     )
-    guarded_low, guarded_high = np.full((2, *shape), np.nan)
-    for batch in pair_differences(scores, design, judges):
-        table, pair = at = batch.a // judges, pair_index(batch.a % judges, batch.b % judges, judges)
-        squares = batch.counts * batch.centred**2
-        unit_squares[at], variance[at] = squares.sum(axis=1), np.vecdot(squares, batch.inflation)
-        weighted, centred, counts, gaps = (
-            each[batch.distinct] for each in (batch.weighted, batch.centred, batch.counts, gap[at])
-        )
-        p_bootstrap[at] = tails.bootstrap_p(centred, counts, gaps, smooth=not verdicts)[batch.kind]
-        p_sign_flip[at] = tails.sign_flip_p(weighted, counts, smooth=not verdicts)[batch.kind]
-        if percentile:
-            ends = tails.percentile_interval(centred, counts, gaps, alpha)
-            low[at], high[at] = (end[batch.kind] for end in ends)
-        if guards:
-            p_worst_case[at] = worst_case_p(batch.weighted, batch.counts, least[at], most[at])
-            if (rows := widened[table]).any():
-                at = table[rows], pair[rows]
-                units = batch.weighted[rows], batch.counts[rows], batch.unit_weights
-                guarded_low[at], guarded_high[at] = worst_case_interval(
-                    *units, least[at], most[at], alpha
-                )
-        if advance:
-            advance(len(pair))
 
-    example_squares = _example_squares(tables, design) if design.clustered else unit_squares
-    n0 = intervals.effective_examples(design, example_squares, unit_squares)
-    se, t = np.sqrt(variance), intervals.t_quantile(design, alpha)
+
+def compare_stacks(
+    stacks: Iterable[Stack],
+    *,
+    verdicts: bool,
+    alpha: float,
+    percentile: bool = False,
+    advance: Callable[[int], None] | None = None,
+) -> list[Comparisons]:
+    """`compare_all` for every table, in order. Neighbours of like size are tested together."""
+    families: list[Family] = []
+
+    def batches() -> Iterator[tuple[tuple[Family, slice, Ints | slice], Batch]]:
+        for stack in stacks:
+            families.append(family := Family(stack))
+            for pairs, copies, batch in family.batches(stack):
+                yield (family, pairs, copies), batch
+
+    tested = run_tests(batches(), verdicts=verdicts, alpha=alpha, percentile=percentile)
+    for (family, pairs, copies), found in tested:
+        family.tests[:, pairs] = found[:, copies]
+        if advance:
+            advance(len(family.gap[pairs]))
+    return [each for family in families for each in _finish(family, verdicts, alpha, percentile)]
+
+
+def _finish(
+    family: Family, verdicts: bool, alpha: float, percentile: bool
+) -> Iterator[Comparisons]:
+    p_bootstrap, p_sign_flip, p_worst_case, low, high, guarded_low, guarded_high = family.tests
+    gap, n0, se = family.gap, family.effective_examples, np.sqrt(family.variance)
     if not percentile:
+        t = float(stdtrit(family.df, 1 - alpha / 2))
         low, high = (
-            intervals.bonett_price(gap, variance, n0, t)
+            intervals.bonett_price(gap, family.variance, n0, t)
             if verdicts
             else intervals.t_interval(gap, se, t)
         )
     low = np.fmin(low, np.minimum(guarded_low, gap))
     high = np.fmax(high, np.maximum(guarded_high, gap))
-    return [
-        Comparisons(
-            p_bootstrap=p_bootstrap[table],
-            p_sign_flip=p_sign_flip[table],
-            p_worst_case=p_worst_case[table] if guards else 0.0,
-            p_skew_guard=p_worst_case[table] if guards and guards[table].skewed else 0.0,
-            a=a,
-            b=b,
-            gap=gap[table],
-            se=se[table],
-            low=low[table],
-            high=high[table],
-            effective_examples=n0[table],
-            df=design.df,
+    for table in range(family.tables):
+        at = slice(table * len(family.a), (table + 1) * len(family.a))
+        guard = family.guards[table] if family.guards else None
+        yield Comparisons(
+            p_bootstrap=p_bootstrap[at],
+            p_sign_flip=p_sign_flip[at],
+            p_worst_case=p_worst_case[at] if guard else 0.0,
+            p_skew_guard=p_worst_case[at] if guard and guard.skewed else 0.0,
+            a=family.a,
+            b=family.b,
+            gap=gap[at],
+            se=se[at],
+            low=low[at],
+            high=high[at],
+            effective_examples=n0[at],
+            df=family.df,
             level=1 - alpha,
         )
-        for table in range(len(tables))
-    ]
-
-
-def _example_squares(tables: Floats, design: Design) -> Floats:
-    contributions = design.contributions(tables.reshape(-1, tables.shape[2])).reshape(tables.shape)
-    gram = contributions @ contributions.mT
-    a, b = np.triu_indices(tables.shape[1], 1)
-    return np.asarray(np.maximum(gram[:, a, a] + gram[:, b, b] - 2 * gram[:, a, b], 0.0))

@@ -26,7 +26,7 @@ class Tail:
 
 def bootstrap_cumulants(t: Floats, values: Floats, counts: Floats) -> tuple[Floats, Floats, Floats]:
     """K, K' and K'' of the sum of G draws with replacement."""
-    draws = counts[0].sum()
+    draws = counts.sum(axis=1)
     tilted = values * t[:, None]
     peak = tilted.max(axis=1)
     tilted -= peak[:, None]

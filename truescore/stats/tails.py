@@ -14,7 +14,7 @@ from truescore.stats import convolution, inversion, lattices, saddlepoint
 from truescore.stats.convolution import SLACK
 
 # Far under any corrected threshold, and near the rounding floor of a Fourier transform.
-_DECISIVE = 1e-11
+DECISIVE = 1e-11
 
 
 def bootstrap_p(values: Floats, counts: Floats, gap: Floats, *, smooth: bool) -> Floats:
@@ -62,9 +62,19 @@ def sign_flip_p(values: Floats, counts: Floats, *, smooth: bool) -> Floats:
 
     x = np.abs(np.vecdot(values, counts))
     if len(open_ := np.flatnonzero(~closed & (x > SLACK))):
-        values, sizes, counts, x, differing = _among(open_, values, sizes, counts, x, differing)
+        values, sizes, counts, x, differing = among(open_, values, sizes, counts, x, differing)
         p[rows[open_]] = 2 * _sign_flip_upper_tail(values, sizes, counts, x, differing, smooth)
     return np.minimum(p, 1.0)
+
+
+def bounds(weighted: Floats, centred: Floats, counts: Floats, gap: Floats) -> Floats:
+    """(2, pairs): upper bounds on the two p-values, by Bernstein's and Hoeffding's inequalities."""
+    jump = np.abs(centred).max(axis=1) * np.abs(gap) / 3
+    scales = np.vecdot(counts * centred, centred) + jump, np.vecdot(counts * weighted, weighted)
+    exponents = np.divide(
+        gap * gap, scales, out=np.zeros((2, len(gap))), where=np.greater(scales, 0)
+    )
+    return np.asarray(2 * np.exp(-exponents / 2))
 
 
 def _sign_flip_upper_tail(
@@ -79,18 +89,18 @@ def _sign_flip_upper_tail(
     if len(rows):
         refined = inversion.upper_tail(
             inversion.Flipped,
-            *_among(rows, sizes, counts, x, 2 * step, tail.tilt),
+            *among(rows, sizes, counts, x, 2 * step, tail.tilt),
             suspects=2 * suspects if smooth else None,
         )
         for at in np.flatnonzero(np.isnan(refined)):
             row = rows[at]
             refined[at] = convolution.sign_flip_tail(values[row], counts[row], step[row])
-        upper[rows] = np.where(refined > _DECISIVE, refined, np.minimum(upper[rows], _DECISIVE))
+        upper[rows] = np.where(refined > DECISIVE, refined, np.minimum(upper[rows], DECISIVE))
     return upper
 
 
 def _bootstrap_upper_tail(values: Floats, counts: Floats, gap: Floats, smooth: bool) -> Floats:
-    draws = counts[0].sum()
+    draws = counts.sum(axis=1)
     origin, offsets = _offsets_from_centre(values, counts)
     step = lattices.lattice_step(offsets)
     safe_step = np.where(step > 0, step, 1.0)
@@ -99,7 +109,7 @@ def _bootstrap_upper_tail(values: Floats, counts: Floats, gap: Floats, smooth: b
 
     # At the edges of the support the tail is known.
     top = values.max(axis=1)
-    at_top = np.einsum("pk,pk->p", counts, values >= top[:, None] - SLACK / draws)
+    at_top = np.einsum("pk,pk->p", counts, values >= (top - SLACK / draws)[:, None])
     all_at_top = (at_top / draws) ** draws
     margin = 1e-9 * draws * top
     estimate = np.where(x > draws * top + margin, 0.0, all_at_top)
@@ -109,7 +119,7 @@ def _bootstrap_upper_tail(values: Floats, counts: Floats, gap: Floats, smooth: b
     if not len(inside):
         return estimate
 
-    values, offsets, counts, gap, x, step = _among(inside, values, offsets, counts, gap, x, step)
+    values, offsets, counts, gap, x, step = among(inside, values, offsets, counts, gap, x, step)
     skew = np.vecdot(counts * values, values * values)
     tail = saddlepoint.upper_tail(saddlepoint.bootstrap_cumulants, values, counts, x, step, skew)
     upper = np.maximum(tail.estimate, all_at_top[inside])
@@ -117,13 +127,13 @@ def _bootstrap_upper_tail(values: Floats, counts: Floats, gap: Floats, smooth: b
     if len(rows):
         refined = inversion.upper_tail(
             inversion.Resampled,
-            *_among(rows, values, counts, x, step, tail.tilt),
-            suspects=suspects if smooth and draws > convolution.MOST_ENUMERATED_DRAWS else None,
+            *among(rows, values, counts, x, step, tail.tilt),
+            suspects=suspects if smooth else None,
         )
         for at in np.flatnonzero(np.isnan(refined)):
             row = rows[at]
             refined[at] = convolution.bootstrap_tail(values[row], counts[row], step[row], gap[row])
-        upper[rows] = np.where(refined > _DECISIVE, refined, np.minimum(upper[rows], _DECISIVE))
+        upper[rows] = np.where(refined > DECISIVE, refined, np.minimum(upper[rows], DECISIVE))
     estimate[inside] = upper
     return estimate
 
@@ -134,7 +144,7 @@ def _standardise(
     """The rows that vary, with their values scaled to a sum of variance one."""
     spread = np.sqrt(np.vecdot(counts * values, values))
     rows = np.flatnonzero((spread > 0) & wanted)
-    values, counts, spread = _among(rows, values, counts, spread)
+    values, counts, spread = among(rows, values, counts, spread)
     return rows, _unused_as(0.0, values / spread[:, None], counts), counts, spread
 
 
@@ -149,7 +159,7 @@ def _unused_as(filler: float, values: Floats, counts: Floats) -> Floats:
     return values if counts.min(initial=1) > 0 else np.where(counts > 0, values, filler)
 
 
-def _among(rows: Ints, *arrays: Floats) -> tuple[Floats, ...]:
+def among(rows: Ints, *arrays: Floats) -> tuple[Floats, ...]:
     """These rows of each array, with no copy where they are all of them."""
     return arrays if len(rows) == len(arrays[0]) else tuple(each[rows] for each in arrays)
 
@@ -158,11 +168,11 @@ def _rough(
     values: Floats, offsets: Floats, counts: Floats, step: Floats, bound: Floats, *, flips: bool
 ) -> tuple[Ints, Floats]:
     """The rows whose tail matters and is lumpy, and the spacings at which lumps may lie."""
-    rows = np.flatnonzero(bound > _DECISIVE)
+    rows = np.flatnonzero(bound > DECISIVE)
     if not len(rows):
         return rows, np.empty((0, 0))
-    values, offsets, counts, step = _among(rows, values, offsets, counts, step)
+    values, offsets, counts, step = among(rows, values, offsets, counts, step)
     suspects = lattices.suspect_spacings(offsets, counts)
     lumpy = lattices.lumpy(values, counts, step, suspects, flips=flips)
-    usual = lattices.usual_offsets(offsets[lumpy])
+    usual = lattices.usual_offsets(offsets[lumpy], counts[lumpy])
     return rows[lumpy], np.vstack([suspects[:, lumpy], usual])

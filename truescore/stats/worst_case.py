@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import bdtr, ndtr, ndtri
 
 from truescore.core.arrays import Floats
+from truescore.stats.tails import among
 
 _AT_THE_MEAN = 1e-3
 _MOST_STEPS = 200
@@ -48,11 +49,13 @@ def worst_case_interval(
 
     `weights` holds the weight of a unit in each column.
     """
-    weights = np.append(weights, 1 / counts[0].sum())
+    weights = np.column_stack([np.broadcast_to(weights, values.shape), 1 / counts.sum(axis=1)])
     values, counts = _with_unseen(
         np.vstack([values, -values]), np.vstack([counts, counts]), np.concatenate([least, -most])
     )
-    low, high = _lower_end(values, counts, weights, -ndtri(alpha / 2)).reshape(2, -1)
+    low, high = _lower_end(values, counts, np.vstack([weights] * 2), -ndtri(alpha / 2)).reshape(
+        2, -1
+    )
     varies = -high - low > _NO_ROOM * np.abs(low)
     return np.where(varies, low, np.nan), np.where(varies, -high, np.nan)
 
@@ -63,16 +66,14 @@ def _with_unseen(values: Floats, counts: Floats, unseen: Floats) -> tuple[Floats
 
 def _lower_end(values: Floats, counts: Floats, weights: Floats, z: float) -> Floats:
     """The gap at which the normal score is z, by Newton's method inside a bracket."""
-    used = counts > 0
+    if not (used := counts > 0).all():
+        # An unused column copies the unseen unit, so that it moves no limit.
+        values, weights = (np.where(used, each, each[:, -1:]) for each in (values, weights))
     gaps = values / weights
-    if not used.all():
-        gaps = np.where(used, gaps, gaps[:, -1:])
     floor, ceiling = gaps.min(axis=1), gaps.max(axis=1)
     ends = floor.copy()
     rows = np.flatnonzero(ceiling - floor > _NO_ROOM * np.abs(floor))
-    values, counts, floor, ceiling = (part[rows] for part in (values, counts, floor, ceiling))
-    weights = used[rows] * weights
-    values *= used[rows]
+    values, counts, weights, floor, ceiling = among(rows, values, counts, weights, floor, ceiling)
 
     whole = np.vecdot(counts, weights)
     centre = np.vecdot(counts, values) / whole

@@ -1,7 +1,7 @@
 """A screened table in rank order, with the comparisons that several questions share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,8 @@ class Board:
     make_measure: MakeMeasure  # for the same data under other settings
     order: Ints  # each place's row in `screened`: best first, and equal scores by name
     ranks: Ints
+    # A board that only rechecks findings names the judges whose p-values it must report.
+    watched: frozenset[str] | None = None
 
     @cached_property
     def judges(self) -> list[str]:
@@ -41,13 +43,21 @@ class Board:
     def scores(self) -> Floats:
         return self.screened.scores[self.order]
 
+    def scores_of(self, places: slice | list[int]) -> Floats:
+        """Some rows of `scores`, with no copy of the rest."""
+        return self.screened.scores[self.order[places]]
+
     @property
     def examples(self) -> int:
         return len(self.screened.subset)
 
     @property
     def whole(self) -> Part:
-        return Part(self.order, np.arange(self.examples), self.design)
+        whole = Part(self.order, np.arange(self.examples), self.design)
+        if self.watched is None:
+            return whole
+        watched = np.flatnonzero([name in self.watched for name in self.judges])
+        return replace(whole, every_test=False, watched=watched)
 
     @cached_property
     def subset_scores(self) -> Floats:
@@ -81,8 +91,32 @@ class Board:
             return self.measure.compare(self.whole, advance)
 
     def compare_within(self, subset: int, places: list[int]) -> Comparisons | None:
-        part = self.part(places, np.flatnonzero(self.screened.subset == subset))
-        return self.measure.compare(part) if part else None
+        part = self._subset_parts[subset]
+        return self.measure.compare(replace(part, judges=self.order[places])) if part else None
+
+    def compare_within_each(self, places: list[int], every_test: bool) -> dict[int, Comparisons]:
+        """`compare_within` for every subset that has several units, faster than one by one."""
+        watched = None if self.watched is None else np.arange(len(places))
+        parts = {
+            s: Part(
+                self.order[places],
+                part.examples,
+                part.design,
+                every_test and watched is None,
+                watched,
+            )
+            for s, part in enumerate(self._subset_parts)
+            if part
+        }
+        by_size = sorted(parts, key=lambda s: parts[s].design.units)
+        return dict(
+            zip(by_size, self.measure.compare_each(map(parts.__getitem__, by_size)), strict=True)
+        )
+
+    @cached_property
+    def _subset_parts(self) -> list[Part | None]:
+        subset = self.screened.subset
+        return [self.part([], np.flatnonzero(subset == s)) for s in range(len(self.subsets))]
 
     def agree_throughout(self, a: int, b: int) -> Bools:
         answers = self.measure.answers[self.order[[a, b]]]

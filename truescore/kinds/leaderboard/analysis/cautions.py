@@ -59,10 +59,10 @@ def _skew(board: Board, pair: tuple[int, int] | None) -> Caution | None:
         return None  # a unit's difference is then bounded, and nearly symmetric at equal means
     if board.verdicts.are_verdicts and not pair:
         return None  # one judge has no differences
-    top = board.scores[:EXPLORED_JUDGES]
+    top = board.scores_of(slice(EXPLORED_JUDGES))
     series = [top[:-1] - top[1:]] + ([] if board.verdicts.are_verdicts else [top])
     if pair:
-        series.append(board.scores[[pair[0]]] - board.scores[[pair[1]]])
+        series.append(board.scores_of([pair[0]]) - board.scores_of([pair[1]]))
     skew = np.abs(skewness(np.vstack(series), board.design))
     severe = too_skewed(skew, board.design.units)
     if severe.mean() > 0.2 or (pair and severe[-1]):

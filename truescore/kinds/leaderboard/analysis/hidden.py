@@ -19,7 +19,7 @@ def search_subsets(
     """
     if not among:
         return None, []
-    table, settings = compare_by_subset(board, list(range(among))), board.settings
+    table, settings = compare_by_subset(board, list(range(among)), every_test=False), board.settings
     hidden = _search(pairs, among, table.gap, table.p(settings.test), settings.alpha)
     named = [*named, hidden.telling] if hidden.telling else named
     return hidden, explored_breakdowns(board, table, among, named)

@@ -1,6 +1,6 @@
 """The usual measure: a weighted mean of each judge's scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -12,9 +12,10 @@ from truescore.core.units import unit_of_score
 from truescore.kinds.leaderboard.analysis.measure import Measure, Part
 from truescore.kinds.leaderboard.options import Test
 from truescore.stats.design import Design, group_means, make_design, rounding_noise
+from truescore.stats.family import Stack
 from truescore.stats.guard import Guard, plan_guard
 from truescore.stats.intervals import Estimates, estimate_scores
-from truescore.stats.pairs import Comparisons, compare_all
+from truescore.stats.pairs import Comparisons, compare_stacks
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class MeanScore(Measure):
     def is_mean(self) -> bool:
         return True
 
-    @property
+    @cached_property
     def counts_verdicts(self) -> bool:
         return self.verdicts.are_verdicts
 
@@ -65,15 +66,22 @@ class MeanScore(Measure):
         )
 
     def compare(self, part: Part, advance: Callable[[int], None] | None = None) -> Comparisons:
-        return compare_all(
-            part.of(self.screened.scores),
-            part.design,
+        return self.compare_each([part], advance)[0]
+
+    def compare_each(
+        self, parts: Iterable[Part], advance: Callable[[int], None] | None = None
+    ) -> list[Comparisons]:
+        return compare_stacks(
+            map(self._stack, parts),
             verdicts=self.counts_verdicts,
             alpha=self.settings.alpha,
             percentile=self.settings.test == "bootstrap",
-            guard=self.guard.among(part.judges),
             advance=advance,
         )
+
+    def _stack(self, part: Part) -> Stack:
+        guards = [self.guard.among(part.judges)] if part.every_test or self.guard.applies else None
+        return Stack(part.of(self.screened.scores)[None], part.design, guards, part.watched)
 
     def overall(self, design: Design) -> Floats:
         return design.means(self.screened.scores)

@@ -1,7 +1,7 @@
 """What is ranked. Every interval, pair, rank and subset comes from one `Measure`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,11 +23,16 @@ class Part:
     judges: Ints
     examples: Ints
     design: Design  # of these examples
+    # What a measure may skip in comparing, to save time:
+    every_test: bool = True  # else only the test of the settings is read
+    watched: Ints | None = None  # if given, no intervals; and only verdicts, but for these rows
 
     def of(self, table: Floats) -> Floats:
         """The part's cells of a judges-by-examples table, which may have further axes."""
         if len(self.examples) == table.shape[1]:
             return table[self.judges]
+        if 4 * len(self.examples) > table.shape[1]:
+            return table[self.judges].take(self.examples, axis=1)
         return table[np.ix_(self.judges, self.examples)]
 
 
@@ -80,6 +85,10 @@ class Measure(ABC):
     @abstractmethod
     def compare(self, part: Part, advance: Callable[[int], None] | None = None) -> Comparisons:
         """Every pair of the part's judges, in their order. `advance` hears of each batch."""
+
+    def compare_each(self, parts: Iterable[Part]) -> list[Comparisons]:
+        """`compare` for each part. A measure may do many faster than one by one."""
+        return [self.compare(part) for part in parts]
 
     def overall(self, design: Design) -> Floats:
         """Every judge's score on all examples."""

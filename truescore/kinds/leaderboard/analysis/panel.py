@@ -14,7 +14,7 @@ _LARGEST_PANEL = 9
 def audit_panels(board: Board) -> Panels | None:
     if not board.measure.counts_verdicts:
         return None
-    top = board.scores[:_LARGEST_PANEL]
+    top = board.scores_of(slice(_LARGEST_PANEL))
     decided = np.flatnonzero(((top == 0) | (top == 1)).all(axis=0))
     design = board.design_of(decided)
     if len(top) < 3 or design is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -16,6 +17,7 @@ from truescore.kinds.leaderboard.analysis.alternatives import (
     with_changes,
 )
 from truescore.kinds.leaderboard.analysis.board import Board, make_board
+from truescore.kinds.leaderboard.analysis.measure import Part
 from truescore.kinds.leaderboard.analysis.subsets import BySubset
 from truescore.kinds.leaderboard.options import Correction, Settings
 from truescore.kinds.leaderboard.results import Alternative, RankShift
@@ -33,10 +35,8 @@ def try_alternatives(board: Board, pair: tuple[int, int], table: BySubset) -> li
     for choice, value, verdicts, changed in _other_data(board):
         # A choice that the data cannot bear, such as one that leaves no judge, does not apply.
         with suppress(InputError):
-            # A board holds every test's p-values; "guarded" only skips the percentile intervals.
-            other = make_board(
-                verdicts, changed.model_copy(update={"test": "guarded"}), board.make_measure
-            )
+            other = make_board(verdicts, _without_percentiles(changed), board.make_measure)
+            other = replace(other, watched=frozenset([*top, *(board.judges[j] for j in pair)]))
             rows.append(findings_on_other(choice, value, other, changed, board, pair))
     for choice, values in (("test", board.measure.tests), ("correction", get_args(Correction))):
         for value in values:
@@ -76,6 +76,15 @@ def shift_in_ranks(board: Board) -> RankShift | None:
     )
 
 
+def _without_percentiles(settings: Settings) -> Settings:
+    """The bootstrap's p-values come with the sign-flip test's, which spares its slow intervals."""
+    return (
+        settings.model_copy(update={"test": "sign-flip"})
+        if settings.test == "bootstrap"
+        else settings
+    )
+
+
 def _other_data(board: Board) -> Iterator[tuple[str, str, Verdicts, Settings]]:
     """The choices that change scores or units, and so need every pair compared again."""
     verdicts, settings, screened = board.verdicts, board.settings, board.screened
@@ -105,20 +114,24 @@ def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Altern
     """The pair's new p-value is corrected beside the other pairs' original ones."""
     settings, subset = board.settings, board.screened.subset
     shares = np.bincount(subset, board.design.weights)
-    family = board.comparisons.p(settings.test).copy()
     at = pair_index(min(pair), max(pair), len(board.judges))
-    for s, name in enumerate(board.screened.subsets):
-        part = board.part(pair, np.flatnonzero(subset != s), board.screened.subset_weights)
-        if not part:
-            continue
-        compared = board.measure.compare(part)
-        family[at] = compared.p(settings.test)[0]
-        p_adjusted = float(adjust(family, settings.correction)[at])
+    others = np.sort(np.delete(board.comparisons.p(settings.test), at))  # adjusted faster so
+    left_out = []
+
+    def parts() -> Iterator[Part]:
+        for s in range(len(shares)):
+            if part := board.part(pair, np.flatnonzero(subset != s), board.screened.subset_weights):
+                left_out.append(s)
+                yield replace(part, every_test=False, watched=np.arange(2))
+
+    for compared, s in zip(board.measure.compare_each(parts()), left_out, strict=True):
+        family = np.append(others, compared.p(settings.test))
+        p_adjusted = float(adjust(family, settings.correction)[-1])
         rest = np.where(np.arange(len(shares)) == s, 0.0, shares)
         ranks = board.ranks_under(board.measure.reweighted(rest)[board.order])
         yield Alternative(
             choice="without",
-            value=name,
+            value=board.subsets[s],
             leaders=sorted(board.judges[j] for j in np.flatnonzero(ranks == 1)),
             gap=compared.gap[0],
             p_adjusted=p_adjusted,

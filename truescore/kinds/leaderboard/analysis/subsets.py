@@ -38,12 +38,19 @@ class BySubset(Tested):
     df: Floats
 
 
-def compare_by_subset(board: Ranked, judges: list[int]) -> BySubset:
+def compare_by_subset(board: Ranked, judges: list[int], every_test: bool = True) -> BySubset:
+    """Without `every_test`, only the p-values of the board's own test may be read."""
+    subsets = range(len(board.subsets))
+    found = (
+        board.compare_within_each(judges, every_test)
+        if isinstance(board, Board)
+        else {s: each for s in subsets if (each := board.compare_within(s, judges))}
+    )
     a, b = np.triu_indices(len(judges), 1)
     names = [field.name for field in fields(BySubset)]
     table = {name: np.full((len(a), len(board.subsets)), np.nan) for name in names}
-    for s in range(len(board.subsets)):
-        if compared := board.compare_within(s, judges):
+    for s in subsets:
+        if compared := found.get(s):
             for name in names:
                 table[name][:, s] = getattr(compared, name)
         else:
@@ -130,7 +137,9 @@ def feature(board: Ranked, overall: Pair, table: BySubset, chance: float | None)
 
 
 def _breakdown(board: Ranked, table: BySubset, row: int, a: int, b: int) -> Breakdown:
-    p = table.p(board.settings.test)[row]
+    p = Tested(**{each.name: getattr(table, each.name)[row] for each in fields(Tested)}).p(
+        board.settings.test
+    )
     adjusted = adjust(p, board.settings.correction)
     return Breakdown(
         a=a,

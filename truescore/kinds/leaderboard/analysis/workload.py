@@ -17,7 +17,7 @@ def prepare_mixer(board: Board) -> Mixer | None:
     names, subset = board.screened.subsets, board.screened.subset
     if not 1 < len(names) <= _MOST_SUBSETS or len(board.judges) < 2 or not board.measure.is_mean:
         return None
-    covariances = subset_covariances(board.scores, subset, board.design.unit)
+    covariances = subset_covariances(board.screened.scores, subset, board.design.unit)
     if covariances.terms.size > _MOST_TERMS:
         return None
 
@@ -40,7 +40,7 @@ def prepare_mixer(board: Board) -> Mixer | None:
         sections=sections,
         first=covariances.first.tolist(),
         second=covariances.second.tolist(),
-        terms=covariances.terms.tolist(),
+        terms=covariances.terms[board.order].tolist(),
         unknown=np.flatnonzero(covariances.unknown).tolist(),
         z=float(ndtri(1 - board.settings.alpha / 2)),
     )
