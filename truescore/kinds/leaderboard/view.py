@@ -23,6 +23,8 @@ class Terms:
     unit: str  # what is taken as independent: "example" or "cluster"
     score_title: str = "Score"
     measured: str = ""  # for a sentence, if the title in lower case will not do
+    test_setting: str = ""  # for the list of settings, if `--test` does not apply
+    more_data: str = ""  # follows a planned number of examples
     example: str = "example"
     subset: str = "subset"
     subsets: str = "subsets"

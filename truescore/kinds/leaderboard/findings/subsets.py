@@ -73,13 +73,15 @@ class Subsets:
     most: int
     pair: PairBySubset | None
     spread: Spread | None  # of a lone judge, unless its scores are all equal
+    compared: bool
+    top_two: bool  # the featured pair, and no other, stands first and second
     heat_map: HeatMap | None
 
 
 def find_subsets(view: RankingView) -> Subsets | None:
     results = view.results
     sizes, shown = results.subsets.n, shown_judges(results)
-    if len(sizes) == 1:
+    if len(sizes) == 1 or all(score is None for row in results.subsets.scores for score in row):
         return None
     comparable = results.featured and plotted_subsets(results.featured.by_subset)
     heat_map = HeatMap(
@@ -90,7 +92,9 @@ def find_subsets(view: RankingView) -> Subsets | None:
         fewest=min(sizes),
         most=max(sizes),
         pair=_pair_by_subset(view, results.featured) if comparable and results.featured else None,
-        spread=None if comparable else _spread(view),
+        spread=None if results.featured else _spread(view),
+        compared=results.featured is not None,
+        top_two=not results.settings.pair and [row.rank for row in results.leaderboard[2:3]] == [3],
         heat_map=heat_map if len(sizes) <= _MOST_IN_HEAT_MAP else None,
     )
 
