@@ -98,6 +98,8 @@ def test_ungraded_and_invalidated_samples_are_left_out_and_counted():
         {"scores": {"match": {"value": "I", "explanation": "Grade not found in model output: x"}}},
         {"scores": {"match": {"value": 0, "reason": "grader_failed"}}},
         {"scores": {"match": {"value": math.nan, "reason": "scoring_failed"}}},
+        {"scores": {"match": {"value": 0, "metadata": {"judge": {"grader_error": "busy"}}}}},
+        {"scores": {"match": {"value": math.nan, "metadata": {"panel": {"failures": [{}]}}}}},
         {"scores": None, "error": {"message": "busy"}},
     ],
 )
@@ -105,6 +107,8 @@ def test_a_failed_epoch_is_no_wrong_answer_under_any_reducer(fields, tmp_path):
     log = inspect_log([["C", "I"], ["C", "C"], ["I", "I"]])
     log["samples"][1] |= fields
     assert read(written(tmp_path, log)).scores.tolist() == [[1, 1, 0]]
+    assert "1 score is read as missing, because the " in said(tmp_path)
+    assert "holds no value" not in said(tmp_path)
 
     log["eval"]["config"] = {"epochs_reducer": ["at_least_2"]}
     counted = (fields["scores"] or {}).get("match", {}).get("value") in ("I", 0)

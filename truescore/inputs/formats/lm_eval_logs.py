@@ -156,14 +156,14 @@ def _not_means(config: Any) -> set[str]:
 def _question(sample: Any, config: Any) -> str:
     if not isinstance(doc := sample.get("doc"), dict):
         return str(sample.get("doc_hash", ""))
-    text = json.dumps(doc, indent=2, ensure_ascii=False)
     # The harness hashes an image's repr, which holds its address in memory.
-    has_media = (
-        config.get("doc_to_image") or config.get("doc_to_audio") or any(map(_MEDIA.search, doc))
-    )
-    if has_media or _MEMORY_ADDRESS.search(text):
-        return fingerprint(_MEMORY_ADDRESS.sub("", text))
-    return sample.get("doc_hash") or hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    declared = config.get("doc_to_image") or config.get("doc_to_audio")
+    if declared or _MEDIA.search(" ".join(doc)) or " at 0x" in str(doc):
+        return fingerprint(_MEMORY_ADDRESS.sub("", str(doc)))
+    if "doc_hash" in sample:
+        return str(sample["doc_hash"])
+    as_the_harness_does = json.dumps(doc, indent=2, ensure_ascii=False).encode(errors="replace")
+    return hashlib.sha256(as_the_harness_does).hexdigest()
 
 
 def _arguments(given: Any) -> dict[str, object]:

@@ -1,10 +1,12 @@
 """What one sample of an Inspect log says: its question, its values, and whether they are sound."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from truescore.inputs.formats.runs import fingerprint
+from truescore.inputs.tables.column_names import is_grader_error
 
 _REASONS = {
     "grader_failed": "the grader gave no grade",
@@ -84,12 +86,30 @@ def _input(sample: Any) -> tuple[list[str], list[Any]]:
 
 
 def _spoiled(score: Any) -> str | None:
-    if score.get("history") and score.get("value") == score.get("value"):
-        return None  # edited since, to a value that is not NaN
-    reason = score.get("reason") or (score.get("metadata") or {}).get("unscored_reason")
+    if score.get("history") and not _is_nan(score):
+        return None  # someone has given it a value since
+    metadata = score.get("metadata") or {}
+    reason = score.get("reason") or metadata.get("unscored_reason")
     # Older versions mark a failed grading as incorrect, and tell only in the explanation.
     ungraded = "Grade not found in model output" in (score.get("explanation") or "")
-    return _REASONS.get("grader_failed" if ungraded else str(reason))
+    # A panel's majority stands, whatever became of its other members.
+    panel = metadata.get("panel")
+    panel_failed = _is_nan(score) and isinstance(panel, dict) and panel.get("failures")
+    failed = ungraded or panel_failed or _records_an_error(metadata)
+    return _REASONS.get("grader_failed" if failed else str(reason))
+
+
+def _is_nan(score: Any) -> bool:
+    return isinstance(score.get("value"), float) and math.isnan(score["value"])
+
+
+def _records_an_error(metadata: Any) -> bool:
+    """A scorer of one's own may set a field such as `grader_error`, at any depth."""
+    return isinstance(metadata, dict) and any(
+        (is_grader_error(key) and isinstance(value, str | bool) and bool(value))
+        or _records_an_error(value)
+        for key, value in metadata.items()
+    )
 
 
 def _measures(sample: Any) -> Iterator[tuple[str, float]]:

@@ -1,5 +1,6 @@
 """Name sets of settings by what differs between them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from truescore.inputs.formats.runs import fingerprint
@@ -10,6 +11,8 @@ Settings = Mapping[str, object]
 
 def differing(settings: Sequence[Settings]) -> set[str]:
     """The keys whose values are not the same throughout."""
+    if all(each == settings[0] for each in settings):
+        return set()
     keys = {key for each in settings for key in each}
     return {key for key in keys if len({_mark(each, [key]) for each in settings}) > 1}
 
@@ -21,24 +24,20 @@ def labels(settings: Sequence[Settings], keys: Collection[str]) -> list[str]:
     tell the settings apart. A hash would let a short secret be guessed.
     """
     telling = _telling(settings, keys)
-    shown = [
-        [
-            f"{key}={value}"
-            for key in telling
-            if key in each and (value := public_value(key, each[key])) is not None
-        ]
-        for each in settings
-    ]
-    named = []
-    for own, parts in zip(settings, shown, strict=True):
-        alike = [each for each, other in zip(settings, shown, strict=True) if other == parts]
-        if hidden := sorted(differing(alike) & set(keys)):
-            marks = list(dict.fromkeys(_mark(each, hidden) for each in alike))
-            what = hidden[0] if len(hidden) == 1 and is_public_key(hidden[0]) else "settings"
-            named.append(", ".join([*parts, f"{what} #{marks.index(_mark(own, hidden)) + 1}"]))
-        else:
-            named.append(", ".join(parts))
-    return named
+    alike: dict[str, list[int]] = defaultdict(list)
+    for at, each in enumerate(settings):
+        values = ((key, public_value(key, each.get(key))) for key in telling)
+        alike[", ".join(f"{key}={value}" for key, value in values if value is not None)].append(at)
+
+    named = {}
+    for shown, places in alike.items():
+        hidden = sorted(differing([settings[at] for at in places]) & set(keys)) if keys else []
+        what = hidden[0] if len(hidden) == 1 and is_public_key(hidden[0]) else "settings"
+        numbers: dict[str, int] = {}
+        for at in places:
+            number = numbers.setdefault(_mark(settings[at], hidden), len(numbers) + 1)
+            named[at] = ", ".join(filter(None, [shown, f"{what} #{number}" if hidden else ""]))
+    return [named[at] for at in range(len(settings))]
 
 
 def _telling(settings: Sequence[Settings], keys: Collection[str]) -> list[str]:
