@@ -9,8 +9,7 @@ import pandas as pd
 
 DATA = Path(sys.argv[1], "data/vicuna80")
 MODELS = {name: name for name in ("bard", "claude", "gpt35", "gpt4")} | {"vicuna": "vicuna-13b"}
-# A review that could not be parsed (-1) is a tie, as in the source's own analysis.
-FOR_THE_FIRST = {1: 1, 2: -1, 3: 0, -1: 0}
+FOR_THE_FIRST = {1: 1, 2: -1, 3: 0}
 SIDES = {1: "A", -1: "B", 0: "tie"}
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import stdtrit
 
 from truescore.core.arrays import Floats, Ints
 from truescore.stats import intervals, tails
@@ -21,6 +22,7 @@ from truescore.stats.pairs import Comparisons, compare_all, compare_each
 # the plain error is then too small. As Agresti and Coull do, we add imagined examples.
 IMAGINED = 2
 _IMAGINED_LEVELS = 7
+_FEWEST_FROM_KURTOSIS = 10  # below that, the imagined examples do the widening
 _BATCH_CELLS = 400_000
 
 
@@ -168,9 +170,9 @@ def _estimate(
 
     The interval spans two: Fisher's z, and a t interval with the imagined examples added.
     """
-    value, t = linear.values, intervals.t_quantile(design, alpha)
     by_example = design.contributions(linear.pseudo_values)
     by_unit = design.by_unit(by_example)
+    value, t = linear.values, stdtrit(_degrees_of_freedom(by_unit, design), 1 - alpha / 2)
     se = np.sqrt(by_unit**2 @ design.inflation)
     worth = intervals.effective_examples(design, (by_example**2).sum(1), (by_unit**2).sum(1))
 
@@ -188,6 +190,13 @@ def _estimate(
     high = np.maximum.reduce([np.tanh(np.arctanh(inside) + reach), centre + t * spread, value])
     estimates = Estimates(value, se, np.maximum(low, -1.0), np.minimum(high, 1.0), 1 - alpha)
     return estimates, covariance / np.maximum(np.outer(spread, spread), 1e-300)
+
+
+def _degrees_of_freedom(by_unit: Floats, design: Design) -> Floats:
+    """An error that a few units carry is itself uncertain (Satterthwaite's rule, by kurtosis)."""
+    shares = by_unit**2 / np.maximum((by_unit**2).sum(axis=1, keepdims=True), 1e-300)
+    unevenness = np.maximum((shares**2).sum(axis=1) - 1 / design.units, 1e-12)
+    return np.asarray(np.minimum(design.df, np.maximum(2 / unevenness, _FEWEST_FROM_KURTOSIS)))
 
 
 def _with_imagined(

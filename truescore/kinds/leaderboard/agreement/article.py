@@ -10,6 +10,7 @@ from truescore.kinds.leaderboard.agreement.words import scale_for, shares_scale,
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.kinds.leaderboard.view import Terms, View
 from truescore.render.numbers import Scale, count, whole
+from truescore.render.tables.model import Table
 from truescore.render.terminal import as_text
 
 
@@ -58,14 +59,17 @@ def audit_additions(view: View) -> Additions | None:
         limits=notes.find_limits(view, audit),
         methods=[method],
         references=[words()["references"][key] for key in method.references],
-        terminal="\n\n".join(
-            f"{words()['terminal'][name]}\n{as_text(tables.for_terminal(made[name]))}"
-            for name in printed
-        ),
+        terminal="\n\n".join(_for_terminal(name, made[name]) for name in printed),
         set_aside=[f"Blank or unreadable: {count(blanks, 'verdict')}, counted as wrong."]
         if (blanks := sum(audit.blanks))
         else [],
     )
+
+
+def _for_terminal(name: str, whole_table: Table) -> str:
+    table = tables.for_terminal(whole_table)
+    cut = f"; the top {len(table)}" if len(table) < len(whole_table) else ""
+    return f"{words()['terminal'][name]}{cut}\n{as_text(table)}"
 
 
 def _quotable_values(view: View, audit: AgreementResults) -> dict[str, str]:

@@ -11,7 +11,7 @@ from truescore.kinds.leaderboard.agreement.results import (
     Sides,
 )
 from truescore.kinds.leaderboard.agreement.words import scale_for, shares_scale, words
-from truescore.kinds.leaderboard.shown import shown_judges
+from truescore.kinds.leaderboard.shown import LABELLED, shown_judges
 from truescore.kinds.leaderboard.view import View
 from truescore.render.numbers import Scale, whole
 from truescore.render.tables.model import Column, Table, fields_of, numbers, text
@@ -25,7 +25,7 @@ def audit_tables(view: View, audit: AgreementResults) -> dict[str, Table]:
 
 
 def for_terminal(table: Table) -> Table:
-    """The values alone, each under its group's name, with a star where it is distinguishable."""
+    """The top judges' values alone, with a star on those that are distinguishable."""
     columns = [
         replace(
             column,
@@ -38,7 +38,7 @@ def for_terminal(table: Table) -> Table:
         for column in table.columns
         if column.title == "Value"
     ]
-    return replace(table, columns=[table.columns[0], *columns])
+    return replace(table, columns=[table.columns[0], *columns]).only(range(len(table))[:LABELLED])
 
 
 def _of_judges(

@@ -114,4 +114,6 @@ SETTINGS = {
         spearman, 100, _STARS, (_STARS, _ALWAYS_FIVE, _HARSH), 0, 0.4
     ),
 }
-SCENARIOS = tuple(Scenario(name, partial(_trials, each)) for name, each in SETTINGS.items())
+SCENARIOS = tuple(
+    Scenario(name, partial(_trials, each), effort=0.6) for name, each in SETTINGS.items()
+)

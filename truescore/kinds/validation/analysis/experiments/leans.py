@@ -1,0 +1,72 @@
+"""How often is a fair judge said to lean, and do the intervals of real leans cover?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
+from truescore.stats.agreement.leans import against_zero, beyond_the_others, measure_leans
+from truescore.stats.design import Design, make_design
+from truescore.stats.multiplicity import holm
+
+_SKILLS = np.array([0.8, 0.6, 0.3])[:, None, None]  # how often each judge knows the answer
+_PULL = 0.6  # how often a leaning judge that does not know picks the favoured answer outright
+
+
+@dataclass(frozen=True)
+class Setting:
+    pairs: int
+    orders: int
+    longer_wins: float
+    cluster_size: int = 1
+
+
+def _trial(setting: Setting, design: Design, rng: np.random.Generator) -> dict[str, float]:
+    """All judges are fair to positions. In a second draw the last one favours longer answers."""
+    swap = np.array([1.0, -1.0])[: setting.orders]
+    longer, own = rng.choice([1.0, -1.0], (2, setting.pairs, 1)) * swap
+    gold = longer * np.where(rng.random((setting.pairs, 1)) < setting.longer_wins, 1, -1)
+    shape = len(_SKILLS), setting.pairs, setting.orders
+    gold, present = np.broadcast_to(gold, shape), np.ones(shape, dtype=bool)
+    # Within a cluster a judge has a taste for one length, and across clusters those cancel.
+    taste = rng.uniform(0, 1, (len(_SKILLS), design.units, 1))[:, design.unit]
+    guess = longer * np.where(rng.random(shape) < (taste if design.clustered else 0.5), 1, -1)
+    knows = rng.random((*shape[:2], 1)) < _SKILLS
+
+    fair = np.where(knows, gold, guess)
+    towards = partial(measure_leans, fair, gold, present=present, design=design)
+    tested = [against_zero(towards(side), design, ALPHA) for side in (1.0, longer)]
+    tested.append(against_zero(beyond_the_others(towards(own), 0), design, ALPHA, limit=1))
+    p, low, high = (np.concatenate([vars(t)[key] for t in tested]) for key in ("p", "low", "high"))
+    measured = ~np.isnan(p)
+
+    pulled = np.where(knows, gold, np.where(rng.random(shape) < _PULL, longer, guess))[-1:]
+    real = against_zero(
+        measure_leans(pulled, gold[-1:], longer, present[-1:], design), design, ALPHA
+    )
+    truth = (1 - _SKILLS[-1].item()) * _PULL / 2
+    return {
+        "family_error": float((holm(p[measured]) <= ALPHA).any()),
+        "lean_coverage": float(np.mean((low <= 0)[measured] & (high >= 0)[measured])),
+        "real_lean_coverage": float(real.low[0] <= truth <= real.high[0]),
+        "power": float(real.p[0] * len(p) <= ALPHA),
+    }
+
+
+def _trials(setting: Setting, rng: np.random.Generator) -> Iterator[Outcome]:
+    pairs = np.arange(setting.pairs)
+    design = make_design(0 * pairs, cluster=pairs // setting.cluster_size)
+    while True:
+        yield {"default": _trial(setting, design, rng)}
+
+
+SETTINGS = {
+    "leans_in_clusters": Setting(150, 2, 0.7, cluster_size=5),
+    "leans_rarely_tested": Setting(200, 1, 0.95),
+}
+SCENARIOS = tuple(
+    Scenario(name, partial(_trials, each), 0.5, coverages=("lean_coverage", "real_lean_coverage"))
+    for name, each in SETTINGS.items()
+)
