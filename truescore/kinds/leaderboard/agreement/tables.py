@@ -126,7 +126,7 @@ def _leans(view: View, sides: Sides) -> Table:
         columns += _with_interval(words()["leans"][kind], rows, scale, decided=decided)
         adjusted = [row.p_adjusted if row else None for row in rows]
         columns.append(numbers("Adj. p", adjusted, scale.p, columns[-1].group))
-    return _of_judges(view, data, judges, columns)
+    return _of_judges(view, data, judges, columns or [text("Lean", [])])
 
 
 def _both_orders(view: View, sides: Sides) -> dict[str, Table]:
