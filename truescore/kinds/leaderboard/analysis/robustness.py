@@ -125,6 +125,8 @@ def _without_each_subset(board: Board, pair: tuple[int, int]) -> Iterator[Altern
                 yield replace(part, every_test=False, watched=np.arange(2))
 
     for compared, s in zip(board.measure.compare_each(parts()), left_out, strict=True):
+        if np.isnan(compared.gap[0]):
+            continue  # too little is left for this measure
         family = np.append(others, compared.p(settings.test))
         p_adjusted = float(adjust(family, settings.correction)[-1])
         rest = np.where(np.arange(len(shares)) == s, 0.0, shares)
