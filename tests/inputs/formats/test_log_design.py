@@ -161,3 +161,10 @@ def test_tests_with_neither_variables_nor_prompts_are_refused(tmp_path):
     (tmp_path / "out.jsonl").write_text("\n".join(lines))
     with pytest.raises(InputError, match="PROMPTFOO_STRIP_TEST_VARS"):
         read(tmp_path)
+
+
+def test_a_row_is_one_test_though_a_provider_adds_to_its_variables(tmp_path):
+    output = json.loads((PROMPTFOO / "sums.json").read_bytes())
+    for result in output["results"]["results"]:
+        result["testCase"]["vars"]["session"] = result["promptIdx"]
+    assert read(written(tmp_path, output)).scores.shape == (2, 4)

@@ -91,6 +91,8 @@ def _runs(path: Path, summary: Any, config: Any, cluster: str | None) -> Iterato
             f"{path}: no test has the variable or metadata {cluster!r}. Check --cluster."
         )
     examples, by_position = example_ids(path, results)
+    # A row is one test, though a provider may add to its variables as it runs.
+    contents = {examples[result.row]: result.test for result in results}
 
     for at, (system, settings) in _systems(columns, config).items():
         metrics: dict[str, Scores] = defaultdict(list)
@@ -119,7 +121,7 @@ def _runs(path: Path, summary: Any, config: Any, cluster: str | None) -> Iterato
             failures=failures,
             reported=_pass_rate(columns[at]),
             system_options=settings,
-            contents={examples[result.row]: result.test for result in own},
+            contents={example: contents[example] for example in tries},
             clusters=dict.fromkeys(metrics, Clusters(cluster, groups)) if cluster else {},
             # promptfoo writes 0 for a cost that it does not know.
             measures={name: rows for name, rows in measures.items() if any(r[2] > 0 for r in rows)},

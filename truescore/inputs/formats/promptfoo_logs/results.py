@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -38,8 +39,8 @@ def parse(result: Any, column: int, row: int, test: Any, cluster: str | None) ->
     usage = response.get("tokenUsage") or result.get("tokenUsage") or {}
     milliseconds = result.get("latencyMs")
     return Result(
-        column=column,
-        row=row,
+        column=operator.index(column),
+        row=operator.index(row),
         test=hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16],
         has_variables=bool(variables),
         prompt=prompt if isinstance(prompt, str) else prompt.get("raw", ""),
