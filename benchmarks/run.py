@@ -1,6 +1,7 @@
 """Measure truescore against its speed targets, and beside its peers. `make bench` runs this."""
 
 import argparse
+import compileall
 import os
 import pkgutil
 import platform
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import peers
 import simulated
-from bench import Bench, Cost, Row
+from bench import ROOT, Bench, Cost, Row
 
 
 def every_row() -> list[Row]:
@@ -64,6 +65,8 @@ def main() -> None:
         print("\n".join(f"{row.name:24}{row.work}" for row in rows))
         return
 
+    # An installed package has its bytecode, whatever PYTHONDONTWRITEBYTECODE says.
+    compileall.compile_dir(ROOT / "truescore", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.data, options.cpu)
         nine = simulated.scores_of(simulated.nine_of(bench.rewardbench))

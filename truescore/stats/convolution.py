@@ -7,8 +7,10 @@ are one pair's columns, scaled so that the sum has mean 0 and variance 1.
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from truescore.core.arrays import Floats, Ints
@@ -57,14 +59,13 @@ def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float
     # Sharing a value between its two neighbours keeps the mean exact.
     floor = np.floor(position).astype(np.intp)
     upper = (position - floor) * counts
-    one_draw = np.bincount(floor % size, counts - upper, size)
-    one_draw += np.bincount((floor + 1) % size, upper, size)
-    spectrum = np.fft.rfft(one_draw / draws)
-    alive = np.abs(spectrum) > np.exp(-45 / draws)
-    spectrum[~alive] = 0
-    spectrum[alive] **= draws
+    shares = np.append(counts - upper, upper) / draws
+    spectrum = np.fft.rfft(np.bincount(np.append(floor, floor + 1) % size, shares, size))
+    alive = np.flatnonzero(spectrum.real**2 + spectrum.imag**2 > np.exp(-90 / draws))
+    powered = np.zeros_like(spectrum)
+    powered[alive] = _power(spectrum[alive], draws)
     first = round(((low + high) / 2 - draws * origin) / step) - size // 2
-    mass = np.roll(np.fft.irfft(spectrum, size), -first)
+    mass = np.roll(np.fft.irfft(powered, size), -first)
     return Distribution(draws * origin + (first + np.arange(size)) * step, mass)
 
 
@@ -144,8 +145,8 @@ def _enumerated_tail(sizes: Floats, repeats: Floats, x: float) -> float:
     return float(mass @ at_least[np.searchsorted(-others[order], sums - x, side="right")])
 
 
-def _power(values: Floats, exponent: int) -> Floats:
-    """By squaring: numpy's own power is very slow on negative values."""
+def _power(values: NDArray[Any], exponent: int) -> NDArray[Any]:
+    """By squaring: numpy's own power is very slow on negative and complex values."""
     if exponent == 1:
         return values
     root = _power(values, exponent // 2)

@@ -171,7 +171,10 @@ def upper_tail(
         tilted.among(rows), np.array([x, tilt, spacing, period, last, exact])[:, rows]
     )
     if suspects is not None and len(cut := np.flatnonzero(np.isfinite(reached))):
-        part, least = tilted.among(cut), np.minimum(plateau[cut] / 2, 1.5 * _MIXED)
+        part = tilted.among(cut)
+        least = np.minimum(
+            plateau[cut] / 2, np.minimum(0.7 * part.mixing(reached[cut]), 1.5 * _MIXED)
+        )
         for first in 2 * np.pi / suspects[:, cut]:
             t = first * np.ceil(reached[cut] / np.maximum(first, 1e-9))
             new = (t > 0) & (t * step[cut] < np.pi + 1e-6)  # a true lattice is allowed for
