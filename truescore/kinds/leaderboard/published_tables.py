@@ -52,8 +52,10 @@ def compare_table(
         ours = [None if value is None else value * factor for value in found]
         gaps = [None if a is None else abs(a - b) for a, b in zip(ours, theirs, strict=True)]
         differences += [gap for gap in gaps if gap is not None]
-        for key, cells in zip(keys, (names, [subset] * len(names), theirs, ours), strict=True):
-            data[key] += cells
+        data["judge"] += names
+        data["subset"] += [subset] * len(names)
+        data["published"] += theirs
+        data["recomputed"] += ours
         columns.append(numbers("Source", theirs, show, subset))
         if results:
             marks = ["changed" if gap and gap > tolerance else "" for gap in gaps]

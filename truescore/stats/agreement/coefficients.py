@@ -30,7 +30,7 @@ def kappa(verdict: Floats, gold: Floats, weights: Floats) -> Fit:
         return _undefined(len(gold))
     said, true = _levels(np.concatenate([verdict, gold])).reshape(2, -1)
     labels = max(said.max(), true.max()) + 1
-    said_share, true_share = (np.bincount(codes, weights, labels) for codes in (said, true))
+    said_share, true_share = (np.bincount(x, weights, labels).astype(float) for x in (said, true))
     loss = (said != true).astype(float)
     return _against_chance(loss, 1 - true_share[said], 1 - said_share[true], weights)
 

@@ -229,7 +229,8 @@ def _spread_over(values: Floats) -> Floats:
 
 
 def _combined(first: Floats, second: Floats, correlation: Floats) -> Floats:
-    return np.sqrt(np.maximum(first**2 + second**2 - 2 * correlation * first * second, 0.0))
+    squared = first**2 + second**2 - 2 * correlation * first * second
+    return np.asarray(np.sqrt(np.maximum(squared, 0.0)))
 
 
 def _exchange_p(linear: Linearised, design: Design, a: Ints, b: Ints) -> Floats:

@@ -42,7 +42,7 @@ def compare_orders(
     averaged = 1.0 * (both & (average == true) & ~np.isnan(picks).all(axis=2))
     if not (gold == 0).any():
         averaged[both & (first * second == -1)] = 0.5
-    seen = 1.0 * both
+    seen = both.astype(float)
     return BothOrders(
         examples=both.sum(axis=1),
         consistent=consistent,

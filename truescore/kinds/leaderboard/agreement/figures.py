@@ -69,8 +69,8 @@ def _against_reference(
     for mark in used:
         own = [point for point in points if point.mark == mark]
         places = [point.row for point in own]
-        ends = [[point.low or 0.0 for point in own], [point.high or 0.0 for point in own]]
-        axes.vlines(places, *ends, color=mark.colour, linewidth=1)
+        low, high = [point.low or 0.0 for point in own], [point.high or 0.0 for point in own]
+        axes.vlines(places, low, high, color=mark.colour, linewidth=1)
         size = 5 if width >= WIDE else 3
         axes.plot(places, [point.value for point in own], linestyle="", **mark.style(size))
     axes.set(xlim=(0, len(view.results.leaderboard) + 1))

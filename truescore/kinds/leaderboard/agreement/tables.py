@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from truescore.kinds.leaderboard.agreement.results import (
     AgreementResults,
@@ -57,14 +58,12 @@ def _with_interval(
     decided: Sequence[bool] | None = None,
 ) -> list[Column]:
     """Differences, which have a sign, say which of them are `decided`."""
-    values, low, high = (
-        [e and getattr(e, end) for e in estimates] for end in Estimate.model_fields
-    )
+    values, low, high = _ends(estimates, "value", "").values()
     show, span = (
         (scale.number, scale.interval) if decided is None else (scale.gap, scale.gap_interval)
     )
     group += scale.score_unit if decided is None else scale.gap_unit
-    marks = decided and ["strong" if each else "" for each in decided]
+    marks = ["strong" if each else "" for each in decided or ()]
     return [
         Column("Value", list(map(show, values)), order=values, marks=marks or None, group=group),
         Column("Interval", list(map(span, low, high)), order=low, group=group),
@@ -155,6 +154,8 @@ def _both_orders(view: View, sides: Sides) -> dict[str, Table]:
     return tables | {"swapping": _of_judges(view, swapping, judges, bought)}
 
 
-def _ends(estimates: Sequence[Estimate | None], name: str, prefix: str) -> dict[str, list[object]]:
+def _ends(
+    estimates: Sequence[Estimate | Lean | None], name: str, prefix: str
+) -> dict[str, list[Any]]:
     keys = {name: "value", f"{prefix}low": "low", f"{prefix}high": "high"}
     return {key: [e and getattr(e, end) for e in estimates] for key, end in keys.items()}

@@ -13,6 +13,12 @@ def words() -> dict[str, Any]:
     return labels_in("leaderboard/agreement")
 
 
+def always(answer: str, form: str) -> str:
+    """What a judge does that gives only this answer."""
+    phrases = words()["always"]
+    return str(phrases["sides"][answer] if form == "sides" else phrases["other"].format(answer))
+
+
 def shares_scale(view: View) -> Scale:
     """Accuracies and leans are percentages and points, whatever the leaderboard ranks by."""
     return Scale(percent=True, digits=1, alpha=view.scale.alpha)

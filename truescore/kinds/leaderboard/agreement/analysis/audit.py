@@ -33,7 +33,9 @@ _MOST_LEVELS_TO_MATCH = 20  # finer ratings than these seldom coincide
 def audit(board: Board, results: LeaderboardResults) -> AgreementResults:
     unranked = grade(board.verdicts, board.screened, board.settings.missing)
     graded, chosen = unranked.of(board.order), chosen_measure(unranked, board.settings)
-    measures = {name: _estimate(board, unranked, name) for name in _applicable(graded, chosen)}
+    measures: dict[str, list[Estimate | None]] = {
+        name: _estimate(board, unranked, name) for name in _applicable(graded, chosen)
+    }
     leniency = fleiss = None
     if graded.form == "pass_fail":
         rates, leniency = _pass_rates(board, graded)
@@ -88,7 +90,7 @@ def _estimate(board: Board, unranked: Graded, name: Agreement) -> list[Estimate 
 
 def _baseline(board: Board, graded: Graded) -> Baseline:
     names = {value: name for name, value in graded.labels.items()}
-    rows = 1.0 * graded.counted
+    rows = graded.counted.astype(float)
     weights = rows / rows.sum(axis=2, keepdims=True) * board.design.weights[:, None] / len(rows)
     values, codes = np.unique(graded.gold[graded.counted], return_inverse=True)
     shares = np.bincount(codes, weights[graded.counted]).round(12)
@@ -109,7 +111,7 @@ def _pass_rates(board: Board, graded: Graded) -> tuple[dict[str, list[Estimate |
     design, alpha = board.design, board.settings.alpha
 
     def share(rows: Floats) -> Floats:
-        return over_repeats(rows, 1.0 * graded.counted)
+        return over_repeats(rows, graded.counted.astype(float))
 
     rates = {}
     for name, answer in (("sensitivity", 1), ("specificity", 0)):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from truescore.kinds.leaderboard.additions import Headline
 from truescore.kinds.leaderboard.agreement.results import AgreementResults, Estimate
-from truescore.kinds.leaderboard.agreement.words import COEFFICIENTS, shares_scale, words
+from truescore.kinds.leaderboard.agreement.words import COEFFICIENTS, always, shares_scale, words
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Finding
 from truescore.render.numbers import Scale
@@ -25,7 +25,7 @@ class AgainstBaseline(Headline):
 
     wording = _WORDING
     case: Literal["some_worse", "none_better", "some_better", "all_better"]
-    answer: str
+    always: str  # "calling a tie"
     accuracy: float
     judges: int
     better: int
@@ -134,7 +134,7 @@ def _against_baseline(view: View, audit: AgreementResults) -> AgainstBaseline | 
         case = "all_better" if better == judges else "some_better" if better else "none_better"
     return AgainstBaseline(
         case=case,
-        answer=baseline.answer,
+        always=always(baseline.answer, audit.form),
         accuracy=baseline.accuracy,
         judges=judges,
         better=better,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from truescore.kinds.leaderboard.agreement.findings.leans import why_unmeasured
 from truescore.kinds.leaderboard.agreement.results import AgreementResults, Form
-from truescore.kinds.leaderboard.agreement.words import COEFFICIENTS, shares_scale
+from truescore.kinds.leaderboard.agreement.words import COEFFICIENTS, always, shares_scale
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Finding
 
@@ -19,7 +19,7 @@ class Scoring(_Note):
     gold_has_ties: bool
     blanks: int
     verdicts: int
-    baseline_answer: str | None
+    always: str | None  # what the baseline does
     baseline: str
 
 
@@ -88,7 +88,7 @@ def find_scoring(view: View, audit: AgreementResults) -> Scoring:
         gold_has_ties=bool(audit.sides and audit.sides.gold_has_ties),
         blanks=sum(audit.blanks),
         verdicts=sum(audit.verdicts),
-        baseline_answer=baseline.answer if baseline else None,
+        always=always(baseline.answer, audit.form) if baseline else None,
         baseline=shares_scale(view).score(baseline.accuracy) if baseline else "",
     )
 

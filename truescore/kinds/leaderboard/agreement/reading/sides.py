@@ -49,7 +49,7 @@ def by_position(table: LongTable, example: Ints, verdicts_name: str | None) -> L
     if order is not None and not verdicts_name:
         _refuse_ambiguous(table, example, order, gold, column)
     turned = names_answers(gold, column, otherwise=verdicts_name == "answer")
-    gold = np.where(turned, -gold, gold)
+    gold, by_answer = np.where(turned, -gold, gold), bool(turned.any())
     if order is not None and verdicts_name == "answer":
         verdict = np.where(_swapped_rows(table, order), -verdict, verdict)
 
@@ -59,13 +59,13 @@ def by_position(table: LongTable, example: Ints, verdicts_name: str | None) -> L
         further[SECOND_ORDER] = order.codes.astype(float)
     if all(key in table.further for key in LENGTHS):
         longer = np.sign(np.subtract(*(np.asarray(table.further[key]) for key in LENGTHS)))
-        rows = names_answers(longer, table.columns.further[LENGTHS[0]], otherwise=turned.any())
+        rows = names_answers(longer, table.columns.further[LENGTHS[0]], otherwise=by_answer)
         further[LONGER] = np.where(rows, -longer, longer) + 0.0
     if all(key in table.further for key in AUTHORS):
         authors = Labels.joined([_text(table, key) for key in AUTHORS])
         codes = authors.codes.reshape(2, -1)
         earlier = np.sign(codes[0].astype(float) - codes[1])
-        rows = names_answers(earlier, table.columns.further[AUTHORS[0]], otherwise=turned.any())
+        rows = names_answers(earlier, table.columns.further[AUTHORS[0]], otherwise=by_answer)
         for key, side in zip(AUTHORS, np.where(rows, codes[::-1], codes), strict=True):
             further[key] = Labels(side, authors.names)
     return replace(table, further=further, notes=[*table.notes, *notes])

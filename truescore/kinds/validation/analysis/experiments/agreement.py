@@ -36,7 +36,7 @@ class Setting:
         table = skill * np.eye(len(habit)) + (1 - skill) * np.array(habit)
         table *= np.array(self.gold)[:, None]
         gold, said = np.nonzero(table)
-        return self.coefficient(1.0 * said, 1.0 * gold, table[gold, said]).value
+        return self.coefficient(said.astype(float), gold.astype(float), table[gold, said]).value
 
     def skills(self, scores: Floats) -> Floats:
         """How often each judge must know the answer to have this score."""
