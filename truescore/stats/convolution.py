@@ -80,7 +80,7 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     used = (counts > 0) & (values != 0)
     values, counts = values[used], counts[used]
     sizes, index = np.unique(np.round(np.abs(values), 13), return_inverse=True)
-    repeats = np.bincount(index, counts)
+    repeats = np.bincount(index, counts).astype(float)
     if np.log(repeats + 1).sum() <= np.log(_MOST_ENUMERATED_SUMS):
         return _enumerated_tail(sizes, repeats, abs(values @ counts) - SLACK)
 
@@ -96,7 +96,7 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     rounded = np.round(values / step).astype(np.intp)
     observed = abs(round(rounded @ counts))
     multiples, index = np.unique(np.abs(rounded), return_inverse=True)
-    repeats = np.bincount(index, counts)
+    repeats = np.bincount(index, counts).astype(float)
     if np.log(repeats + 1).sum() <= 2 * np.log(_MOST_HALF_SUMS):
         return _enumerated_tail(multiples.astype(float), repeats, observed - 0.5)
     flippable = round(multiples @ repeats - observed) // 2
@@ -150,7 +150,7 @@ def _power(values: NDArray[Any], exponent: int) -> NDArray[Any]:
     if exponent == 1:
         return values
     root = _power(values, exponent // 2)
-    return root * root * values if exponent % 2 else root * root
+    return np.asarray(root * root * values if exponent % 2 else root * root)
 
 
 def _power_of_two(at_least: float) -> int:

@@ -75,6 +75,15 @@ class Family:
                 _, rows, copies = np.unique(found.key, return_index=True, return_inverse=True)
                 precise[at] = True
             weights = np.broadcast_to(found.unit_weights, squares.shape)
-            by_unit = found.weighted, found.centred, found.counts, weights
-            by_pair = (each[at] for each in (self.gap, least, most, widened, precise))
-            yield at, copies, Batch(*(each[rows] for each in (*by_unit, *by_pair)))
+            batch = Batch(
+                weighted=found.weighted[rows],
+                centred=found.centred[rows],
+                counts=found.counts[rows],
+                unit_weights=weights[rows],
+                gap=self.gap[at][rows],
+                least=least[at][rows],
+                most=most[at][rows],
+                widened=widened[at][rows],
+                precise=precise[at][rows],
+            )
+            yield at, copies, batch

@@ -6,16 +6,10 @@ the mass that lies L away from x (Abate and Whitt 1992). `values` and `counts` a
 `saddlepoint`.
 """
 
-from abc import ABC, abstractmethod
-from copy import copy
-from typing import Self
-
 import numpy as np
-from numpy.typing import NDArray
 
-from truescore.core.arrays import Floats, Ints
-
-Complexes = NDArray[np.complex128]
+from truescore.core.arrays import Floats
+from truescore.stats.tilted import TiltedSum, turns
 
 _LEAST_TILT = 0.5
 _BLOCK = 4  # frequencies taken between two looks at whether phi has died
@@ -23,111 +17,9 @@ _MOST_FREQUENCIES = 400
 _MOST_EXACT_WORK = 30_000  # frequencies times columns; past it one FFT is quicker
 # Minus the log of the mass that may lie a period away.
 _NEGLIGIBLE_IF_EXACT, _NEGLIGIBLE_IF_SMOOTH = 32.0, 9.0
-_DEAD = 1e-3
-_MIXED = 3.0
-_OCTAVES = 3
-
-
-def turns(angle: Floats) -> Complexes:
-    """exp(i angle), from one tangent, which numpy computes several times faster than a sine."""
-    tangent = np.tan(angle / 2)
-    scale = 2 / (1 + tangent * tangent)
-    result = np.empty(angle.shape, dtype=np.complex128)
-    np.subtract(scale, 1, out=result.real)
-    np.multiply(scale, tangent, out=result.imag)
-    return result
-
-
-class TiltedSum(ABC):
-    """Pairs lie along the last axis of every array, so that products run across them."""
-
-    values: Floats
-    chances: Floats
-    log_mgf: Floats
-    mean: Floats
-    variance: Floats
-
-    @abstractmethod
-    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None: ...
-
-    @abstractmethod
-    def characteristic(self, turned: Complexes) -> Complexes:
-        """phi(t), given `chances` times exp(i t values)."""
-
-    @abstractmethod
-    def mixing(self, t: Floats) -> Floats:
-        """About how many units are out of phase at t. Among few, a small phi is mere chance.
-
-        It only steers, so single precision serves, whose sines are far faster.
-        """
-
-    @abstractmethod
-    def plateau(self) -> Floats:
-        """The mixing that is left when every phase is random."""
-
-    def among(self, kept: Ints) -> Self:
-        if len(kept) == len(self.mean):
-            return self
-        part = copy(self)
-        vars(part).update({name: each.take(kept, axis=-1) for name, each in vars(self).items()})
-        return part
-
-
-class Resampled(TiltedSum):
-    """The sum of G draws with replacement."""
-
-    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None:
-        self.values, self.draws = np.ascontiguousarray(values.T), counts.sum(axis=1)
-        peak = values.max(axis=1) * tilt
-        chances = np.exp(self.values * tilt - peak) * counts.T
-        total = chances.sum(axis=0)
-        chances /= total
-        mean = np.einsum("kp,kp->p", chances, self.values)
-        square = np.einsum("kp,kp,kp->p", chances, self.values, self.values)
-        self.chances, self.shares = chances, (chances * self.draws).astype(np.float32)
-        self.log_mgf = self.draws * (np.log(total / self.draws) + peak)
-        self.mean, self.variance = self.draws * mean, self.draws * np.maximum(square - mean**2, 0)
-
-    def characteristic(self, turned: Complexes) -> Complexes:
-        return np.asarray(turned.sum(axis=0) ** self.draws)
-
-    def mixing(self, t: Floats) -> Floats:
-        angle = np.multiply(self.values, t, dtype=np.float32)
-        wave = (np.einsum("kp,kp->p", self.shares, part(angle)) for part in (np.cos, np.sin))
-        return np.asarray((self.draws - np.hypot(*wave)) / 2)
-
-    def plateau(self) -> Floats:
-        return np.asarray(self.draws * (1 - np.sqrt((self.chances**2).sum(axis=0))) / 2)
-
-
-class Flipped(TiltedSum):
-    """The sum of non-negative values under random signs."""
-
-    def __init__(self, values: Floats, counts: Floats, tilt: Floats) -> None:
-        self.values, self.counts = np.ascontiguousarray(values.T), np.ascontiguousarray(counts.T)
-        size = self.values * tilt
-        self.lean = np.tanh(size)
-        self.chances = np.ones((1, len(tilt)))
-        freedom = self.counts * (1 - self.lean**2)
-        self.freedom = (freedom * (self.values > 0)).astype(np.float32)
-        self.repeated = counts.max(axis=1) > 1
-        self.log_mgf = np.einsum("kp,kp->p", self.counts, size - np.log1p(self.lean))
-        self.mean = np.einsum("kp,kp,kp->p", self.counts, self.lean, self.values)
-        self.variance = np.einsum("kp,kp,kp->p", freedom, self.values, self.values)
-
-    def characteristic(self, turned: Complexes) -> Complexes:
-        factors = turned.copy()
-        np.multiply(turned.imag, self.lean, out=factors.imag)
-        if self.repeated.any():
-            np.power(factors, self.counts, out=factors, where=self.counts > 1)
-        return np.asarray(factors.prod(axis=0))
-
-    def mixing(self, t: Floats) -> Floats:
-        sine = np.sin(np.multiply(self.values, t, dtype=np.float32))
-        return np.asarray(np.einsum("kp,kp->p", self.freedom, sine * sine) / 2)
-
-    def plateau(self) -> Floats:
-        return np.asarray(self.freedom.sum(axis=0) / 4)
+# phi has died when its share of the tail is this small, and this much mixing holds for some
+# octaves more. Both were set by comparison with convolution on a very fine grid.
+_DEAD, _MIXED, _OCTAVES = 1e-3, 3.0, 3
 
 
 def upper_tail(
@@ -170,6 +62,7 @@ def upper_tail(
     integral[rows], reached[rows] = _integrate(
         tilted.among(rows), np.array([x, tilt, spacing, period, last, exact])[:, rows]
     )
+    # Near a lattice, phi revives at every multiple of one frequency: try the first not reached.
     if suspects is not None and len(cut := np.flatnonzero(np.isfinite(reached))):
         part = tilted.among(cut)
         least = np.minimum(
@@ -185,7 +78,10 @@ def upper_tail(
 
 
 def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
-    """The trapezoid sum, and the frequency at which it was cut short (infinite if it was not)."""
+    """The trapezoid sum, and the frequency at which it was cut short (infinite if it was not).
+
+    `plan` has a column for each pair. Settled pairs drop out.
+    """
     integral, reached = np.full((2, plan.shape[1]), np.nan)
     rows = np.arange(plan.shape[1])
     x, tilt, spacing, period, last, exact = plan
@@ -215,8 +111,7 @@ def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
         if open_.mean() < 0.75:
             kept = np.flatnonzero(open_)
             tilted = tilted.among(kept)
-            rows, total, open_, plan, turn, turned = (
-                each.take(kept, axis=-1) for each in (rows, total, open_, plan, turn, turned)
-            )
+            rows, total, open_, plan = rows[kept], total[kept], open_[kept], plan[:, kept]
+            turn, turned = turn.take(kept, axis=1), turned.take(kept, axis=1)
             x, tilt, spacing, period, last, exact = plan
     return integral, reached

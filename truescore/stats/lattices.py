@@ -7,7 +7,7 @@ lattice is sought, with zero for an unused column.
 import numpy as np
 
 from truescore.core.arrays import Bools, Floats, Ints
-from truescore.stats.inversion import turns
+from truescore.stats.tilted import turns
 
 _FEW_EFFECTIVE_UNITS = 40
 _FINEST = 2e-4  # of the largest offset
@@ -58,7 +58,7 @@ def lumpy(values: Floats, counts: Floats, step: Floats, suspects: Floats, *, fli
             wave = np.abs(np.einsum("pk,pk->p", some, turns(2 * angle)))
             sharpness = (1 - (some.sum(axis=1) - wave) / draws[rows]) ** draws[rows]
         # Lumps this far apart move a tail by about their spacing times their sharpness.
-        return rows[sharpness * spacing[rows] > _MATTERS]
+        return rows.compress(sharpness * spacing[rows] > _MATTERS)
 
     for spacing in suspects:
         rows = np.flatnonzero(~found & (spacing > 1.001 * step) & (spacing > _MATTERS))

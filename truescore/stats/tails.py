@@ -12,6 +12,7 @@ from scipy.special import bdtr
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats import convolution, inversion, lattices, saddlepoint
 from truescore.stats.convolution import SLACK
+from truescore.stats.tilted import Flipped, Resampled
 
 # Far under any corrected threshold, and near the rounding floor of a Fourier transform.
 DECISIVE = 1e-11
@@ -88,8 +89,12 @@ def _sign_flip_upper_tail(
     rows, suspects = _rough(sizes, sizes, counts, step, tail.bound, flips=True)
     if len(rows):
         refined = inversion.upper_tail(
-            inversion.Flipped,
-            *among(rows, sizes, counts, x, 2 * step, tail.tilt),
+            Flipped,
+            sizes[rows],
+            counts[rows],
+            x=x[rows],
+            step=2 * step[rows],
+            saddlepoint=tail.tilt[rows],
             suspects=2 * suspects if smooth else None,
         )
         for at in np.flatnonzero(np.isnan(refined)):
@@ -126,8 +131,12 @@ def _bootstrap_upper_tail(values: Floats, counts: Floats, gap: Floats, smooth: b
     rows, suspects = _rough(values, offsets, counts, step, tail.bound, flips=False)
     if len(rows):
         refined = inversion.upper_tail(
-            inversion.Resampled,
-            *among(rows, values, counts, x, step, tail.tilt),
+            Resampled,
+            values[rows],
+            counts[rows],
+            x=x[rows],
+            step=step[rows],
+            saddlepoint=tail.tilt[rows],
             suspects=suspects if smooth else None,
         )
         for at in np.flatnonzero(np.isnan(refined)):

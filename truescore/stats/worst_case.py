@@ -71,7 +71,7 @@ def _lower_end(values: Floats, counts: Floats, weights: Floats, z: float) -> Flo
         values, weights = (np.where(used, each, each[:, -1:]) for each in (values, weights))
     gaps = values / weights
     floor, ceiling = gaps.min(axis=1), gaps.max(axis=1)
-    ends = floor.copy()
+    ends: Floats = floor.copy()
     rows = np.flatnonzero(ceiling - floor > _NO_ROOM * np.abs(floor))
     values, counts, weights, floor, ceiling = among(rows, values, counts, weights, floor, ceiling)
 

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from truescore.core.arrays import Floats
 from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.results import Pairing, Pairs, Standing
 from truescore.stats import intervals
+from truescore.stats.guard import Guard
+from truescore.stats.worst_case import worst_case_interval
 
 
 def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairing | None:
@@ -30,6 +33,9 @@ def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairi
         )
     else:
         ends = intervals.t_interval(gap, unpaired[[at]], t)
+    if (guard := board.measure.guard) and guard.applies:
+        guarded = _guarded_ends(board, guard, [a[at], b[at]], unpaired[at] / compared.se[at])
+        ends = np.fmin(ends[0], guarded[0]), np.fmax(ends[1], guarded[1])
     return Pairing(
         pair=pairs.between(int(a[at]), int(b[at])),
         overlapping=bool(hidden.any()),
@@ -38,4 +44,22 @@ def show_pairing(board: Board, standings: list[Standing], pairs: Pairs) -> Pairi
         unpaired_high=ends[1][0],
         narrower=1 - (compared.high[at] - compared.low[at]) / (ends[1][0] - ends[0][0]),
         median_se_ratio=float(np.median(compared.se[unpaired > 0] / unpaired[unpaired > 0])),
+    )
+
+
+def _guarded_ends(
+    board: Board, guard: Guard, pair: list[int], stretch: float
+) -> tuple[Floats, Floats]:
+    """The pair's worst-case interval at the unpaired error, so that the guard widens both alike."""
+    design, (first, second) = board.design, board.scores_of(pair)
+    units = design.by_unit((first - second)[None] * design.weights)
+    centre = units.sum() * design.unit_weights
+    least, most = guard.limits(board.order[pair[:1]], board.order[pair[1:]])
+    return worst_case_interval(
+        centre + stretch * (units - centre),
+        np.ones_like(units),
+        design.unit_weights,
+        least / design.units,
+        most / design.units,
+        board.settings.alpha,
     )

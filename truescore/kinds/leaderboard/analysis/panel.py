@@ -5,6 +5,7 @@ import numpy as np
 from truescore.core.arrays import Floats
 from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.results import Panel, Panels
+from truescore.stats.guard import plan_guard
 from truescore.stats.pairs import compare_all
 from truescore.stats.votes import vote
 
@@ -22,7 +23,8 @@ def audit_panels(board: Board) -> Panels | None:
     errors = top[:, decided] if board.settings.lower_is_better else 1 - top[:, decided]
     best = int(errors.sum(axis=1).argmin())
     rivals = np.array([vote(errors).majority_errors, errors[best]])
-    compared = compare_all(rivals, design, verdicts=True, alpha=board.settings.alpha)
+    guard = plan_guard(rivals, design, verdicts=True)
+    compared = compare_all(rivals, design, verdicts=True, alpha=board.settings.alpha, guard=guard)
     p = float(compared.p(board.settings.test)[0])
     return Panels(
         examples=len(decided),
