@@ -24,9 +24,7 @@ def picks(rng: np.random.Generator, questions: int = 40) -> pd.DataFrame:
     rows = []
     for question in range(1, questions + 1):
         quality = dict(zip(JUDGES, rng.normal(size=len(JUDGES)), strict=True))
-        length = {
-            name: round(600 * rng.lognormal(merit / 5, 0.4)) for name, merit in quality.items()
-        }
+        length = {name: round(600 * rng.lognormal(0, 0.4)) for name in JUDGES}
         for number, pair in enumerate(combinations(JUDGES, 2), 1):
             for judge, (noise, to_first, to_longer, to_own) in JUDGES.items():
                 misjudged = rng.normal(0, noise)

@@ -132,6 +132,7 @@ def test_a_subset_with_one_gold_has_no_kappa(tmp_path):
     results = truescore.analyse(table, gold="gold", agreement="kappa")
     pair = results.featured.by_subset
     assert (results.subsets.scores[0][0], pair.gap[0], pair.p[0]) == (None, None, 1)
+    assert notes.NotAMean(has_subsets=True, undefined_in=["s"]) in added(results).limits
     page_text(results, tmp_path)
 
 

@@ -95,12 +95,13 @@ class AgreementWithGold(Finding):
 
 
 def find_agreement(view: View, audit: AgreementResults) -> AgreementWithGold:
+    rivals = COEFFICIENTS[1:] if audit.form == "ratings" else ("accuracy", "kappa")
     return AgreementWithGold(
         measures=[words()["explained"][name] for name, each in audit.measures.items() if any(each)],
         other_leaders=[
             (words()["names"][name], view.judge(leader))
             for name, estimates in audit.measures.items()
-            if name in ("accuracy", *COEFFICIENTS)
+            if name in rivals
             and (leader := _other_leader(view, estimates)) is not None
         ],
         baseline=_against_baseline(view, audit),

@@ -68,6 +68,7 @@ class NotAMean(_Note):
     """A coefficient depends on the mix of gold, and is not the average of its subsets' values."""
 
     has_subsets: bool
+    undefined_in: list[str]  # subsets with one gold
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,9 @@ def find_limits(view: View, audit: AgreementResults) -> list[Finding]:
     sides = audit.sides
     limits: list[Finding] = [GoldIsNotTruth(bool(sides and sides.leans))]
     if audit.measure != "accuracy":
-        limits.append(NotAMean(len(view.results.subsets.names) > 1))
+        subsets = view.results.subsets
+        undefined = [s for s, own in zip(subsets.names, subsets.scores[0], strict=True) if own is None]
+        limits.append(NotAMean(len(subsets.names) > 1, undefined))
     if any(audit.blanks):
         most = audit.blanks.index(max(audit.blanks))
         limits.append(

@@ -27,6 +27,7 @@ _PASSES = {
     **dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong", "loss"), FAIL),
 }
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%|(?:/|out of) ?\d+)?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?")
 _LARGEST = 1e50
 
 
@@ -67,6 +68,8 @@ def as_pass(cell: str) -> str | None:
 
 def as_number(cell: str) -> float | None:
     """'4/5' is 4, and a pass is 1."""
+    if _PLAIN_NUMBER.fullmatch(cell):  # fine ratings have a spelling for almost every cell
+        return float(cell) + 0.0
     text = bare(cell)
     if text in _PASSES:
         return float(_PASSES[text] == PASS)
