@@ -80,38 +80,50 @@ def pair_differences(scores: Floats, design: Design, a: Ints, b: Ints) -> Iterat
 
 @dataclass(frozen=True)
 class _Bits:
-    """Which examples lie at each level, 64 to a word, one group after another."""
+    """Which examples lie at each level but the lowest, 64 to a word, one group after another."""
 
-    words: NDArray[np.uint64]  # (levels, J, words)
+    words: NDArray[np.uint64]  # (levels - 1, J, words)
     starts: Ints  # each group's first word
     sizes: Ints
+    totals: NDArray[np.uint32]  # (levels - 1, J, groups)
 
     @classmethod
     def of(cls, scores: Floats, levels: Floats, groups: list[Ints]) -> "_Bits":
         sizes = np.array([len(group) for group in groups])
         lengths = -(-sizes // 64)
         starts = np.cumsum(lengths) - lengths
-        words = np.zeros((len(levels), len(scores), 8 * lengths.sum()), dtype=np.uint8)
-        for level, row in zip(levels, words, strict=True):
+        words = np.zeros((len(levels) - 1, len(scores), 8 * lengths.sum()), dtype=np.uint8)
+        for level, row in zip(levels[1:], words, strict=True):
             at_level = scores == level
             for group, start in zip(groups, 8 * starts, strict=True):
                 packed = np.packbits(at_level.take(group, axis=1), axis=1)
                 row[:, start : start + packed.shape[1]] = packed
-        return cls(words.view(np.uint64), starts, sizes)
+        wide = words.view(np.uint64)
+        return cls(wide, starts, sizes, _ones(wide, starts))
 
     def tally(self, a: Ints, b: Ints, gap_of: Ints) -> Floats:
         """(pairs, groups, gaps): how many examples have each difference."""
-        counts = np.zeros((len(a), len(self.sizes), gap_of.max() + 1))
-        size = max(1, _BATCH_CELLS // self.words[:, 0].size)
+        counts = np.zeros((gap_of.max() + 1, len(a), len(self.starts)))
+        # Whatever is not seen together with a higher level lies against the lowest.
+        left_over, right_over = self.totals[:, a], self.totals[:, b]
+        size = max(1, _BATCH_CELLS // max(1, self.words[:, 0].size))
         for start in range(0, len(a), size):
             part = slice(start, start + size)
             left, right = self.words.take(a[part], axis=1), self.words.take(b[part], axis=1)
-            for first, second in zip(*np.nonzero(gap_of != gap_of[0, 0]), strict=True):
-                both = np.bitwise_count(left[first] & right[second])
-                found = np.add.reduceat(both, self.starts, axis=1, dtype=np.uint32)
-                counts[part, :, gap_of[first, second]] += found
-        counts[:, :, gap_of[0, 0]] = self.sizes - counts.sum(axis=2)
-        return counts
+            for first, second in np.ndindex(len(left), len(right)):
+                both = _ones(left[first] & right[second], self.starts)
+                counts[gap_of[first + 1, second + 1], part] += both
+                left_over[first, part] -= both
+                right_over[second, part] -= both
+        for level, (ahead, behind) in enumerate(zip(left_over, right_over, strict=True), 1):
+            counts[gap_of[level, 0]] += ahead
+            counts[gap_of[0, level]] += behind
+        counts[gap_of[0, 0]] += self.sizes - counts.sum(axis=0)
+        return counts.transpose(1, 2, 0)
+
+
+def _ones(words: NDArray[np.uint64], starts: Ints) -> NDArray[np.uint32]:
+    return np.add.reduceat(np.bitwise_count(words), starts, axis=-1, dtype=np.uint32)
 
 
 def _few_levels(scores: Floats) -> Floats:
