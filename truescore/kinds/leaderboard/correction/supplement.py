@@ -1,5 +1,50 @@
 """This folder's steps, as the leaderboard sees them. Analysis is loaded when it is used."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from truescore.kinds.leaderboard.correction.article import correction_additions, correction_terms
 from truescore.kinds.leaderboard.supplement import Supplement
 
-SUPPLEMENT = Supplement(name="correction")
+if TYPE_CHECKING:
+    from truescore.inputs.request import Request
+    from truescore.kinds.leaderboard.analysis.board import Board
+    from truescore.kinds.leaderboard.analysis.measure import MakeMeasure
+    from truescore.kinds.leaderboard.correction.results import CorrectionResults
+    from truescore.kinds.leaderboard.options import LeaderboardReading, Settings
+    from truescore.kinds.leaderboard.results import LeaderboardResults
+
+
+def _request(reading: LeaderboardReading) -> Request | None:
+    if reading.correct_by is None and reading.rehearse is None:
+        return None
+    from truescore.kinds.leaderboard.correction.reading import labels_request
+
+    return labels_request(reading)
+
+
+def _measure(reading: LeaderboardReading, settings: Settings) -> MakeMeasure | None:
+    if reading.correct_by is None:
+        return None
+    from truescore.kinds.leaderboard.correction.analysis.measure import measure_corrected
+
+    return measure_corrected
+
+
+def _analyse(board: Board, results: LeaderboardResults) -> CorrectionResults | None:
+    if results.reading.correct_by is None:
+        return None
+    from truescore.kinds.leaderboard.correction.analysis.run import analyse_correction
+
+    return analyse_correction(board, results)
+
+
+SUPPLEMENT = Supplement(
+    name="correction",
+    request=_request,
+    measure=_measure,
+    analyse=_analyse,
+    terms=correction_terms,
+    additions=correction_additions,
+)

@@ -1,0 +1,1 @@
+"""What is true of a corrected leaderboard, and worth saying."""

@@ -1,0 +1,126 @@
+"""A judge's scores corrected by a few labels, beside the judge's own mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from truescore.core.arrays import Bools, Floats, Ints
+from truescore.kinds.validation.analysis.claims import Claims, marked
+from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
+from truescore.kinds.validation.analysis.worlds import groups, probit_verdicts
+from truescore.stats.design import Design, make_design
+from truescore.stats.multiplicity import holm
+from truescore.stats.prediction_powered.estimates import (
+    CorrectedMeans,
+    correct_means,
+    fit_slopes,
+    judge_bias,
+)
+from truescore.stats.prediction_powered.samples import Sample, find_samples
+from truescore.stats.prediction_powered.randomness import ALARM, unlike_the_rest
+
+_SYSTEMS = 5
+_LIMITS = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Labelling:
+    name: str
+    labels: int  # for each system; in each subset if there are several; or whole clusters
+    subset: Ints = field(default_factory=lambda: groups(400))
+    accuracy: tuple[float, ...] = (0.7,)  # by subset
+    lead: float = 0.2
+    passes_right: float = 0.92  # how often the judge passes a right answer, and a wrong one
+    passes_wrong: float = 0.25
+    favour: float = 0.0  # added to the second, for the last system
+    cluster: Ints | None = None
+    repeats: int = 1  # the judge scores them all, and people label the first
+    drawn: Literal["together", "apart", "clusters", "hard"] = "together"
+    effort: float = 0.5
+
+
+SETTINGS = (
+    Labelling("thirty_labels", 30, effort=1),
+    Labelling("useless_judge", 60, passes_right=0.6, passes_wrong=0.6),
+    Labelling("favouring_judge", 60, favour=0.5),
+    Labelling("labels_near_ceiling", 30, accuracy=(0.94,), lead=0.05, effort=1),
+    Labelling("nearly_all_labelled", 90, groups(100), accuracy=(0.94,), lead=0.05),
+    Labelling("labels_weighted", 15, groups(30, 70, 300), accuracy=(0.5, 0.65, 0.75)),
+    Labelling("labels_in_clusters", 60, cluster=groups(*[10] * 40)),
+    Labelling("clusters_labelled", 12, cluster=groups(*[8] * 50), drawn="clusters"),
+    Labelling("labelled_apart", 60, drawn="apart"),
+    Labelling("one_repeat_labelled", 60, groups(200), repeats=3),
+    Labelling("labels_not_random", 60, drawn="hard"),
+)
+
+
+def _labelled(setting: Labelling, labels: Floats, rng: np.random.Generator) -> Bools:
+    if setting.cluster is not None and setting.drawn == "clusters":
+        chosen = rng.permutation(setting.cluster.max() + 1) < setting.labels
+        return np.broadcast_to(chosen[setting.cluster], labels.shape)
+    turn = rng.random(labels.shape if setting.drawn == "apart" else (1, labels.shape[1]))
+    if setting.drawn == "hard":
+        turn = turn / (1 + (labels.mean(axis=0) < 0.5))
+    place = np.argsort(np.argsort(turn + setting.subset))
+    first = np.searchsorted(setting.subset, setting.subset)
+    return np.broadcast_to(place - first < setting.labels, labels.shape)
+
+
+def _claims(truth: Floats, means: CorrectedMeans) -> Claims:
+    scores, gaps = means.estimates(ALPHA), means.comparisons(ALPHA)
+    ends = (scores.low, scores.high), (gaps.low, gaps.high)
+    return Claims(truth, scores.value, *ends, gaps.p_bootstrap)
+
+
+def _draw(
+    setting: Labelling, design: Design, lead: float, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """The true means, the judge's scores, and the labels with NaN where there is none."""
+    accuracy = np.tile(np.array(setting.accuracy)[setting.subset], (_SYSTEMS, 1))
+    accuracy[0] += lead
+    right = probit_verdicts(accuracy, setting.cluster, setting.repeats, rng)
+    passes = np.where(right, setting.passes_right, setting.passes_wrong)
+    passes[-1] += setting.favour * (1 - right[-1])
+    scores, labels = (rng.random(right.shape) < passes).mean(axis=2), right[:, :, 0]
+    return design.means(accuracy), scores, np.where(_labelled(setting, labels, rng), labels, np.nan)
+
+
+def _corrected(
+    scores: Floats, labels: Floats, design: Design
+) -> tuple[CorrectedMeans, Floats, list[Sample]]:
+    samples = find_samples(~np.isnan(labels), design)
+    slopes = fit_slopes(scores, labels, samples)
+    means = correct_means(slopes[:, None] * scores, labels, design, samples, _LIMITS)
+    return means, slopes, samples
+
+
+def _trials(setting: Labelling, rng: np.random.Generator) -> Iterator[Outcome]:
+    equally = np.ones(len(setting.accuracy))
+    design = make_design(setting.subset, subset_weights=equally, cluster=setting.cluster)
+    everything = find_samples(np.ones((_SYSTEMS, len(setting.subset)), dtype=bool), design)
+    while True:
+        truth, scores, labels = _draw(setting, design, setting.lead, rng)
+        unequal = _claims(truth, _corrected(scores, labels, design)[0])
+        truth, scores, labels = _draw(setting, design, 0.0, rng)
+        means, slopes, samples = _corrected(scores, labels, design)
+        default = marked(_claims(truth, means), unequal)
+
+        leans = judge_bias(scores, slopes, labels, design, samples, _LIMITS).comparisons(ALPHA)
+        treated_alike = leans.b < _SYSTEMS - bool(setting.favour)
+        default["false_favour"] = bool((holm(leans.p_bootstrap)[treated_alike] <= ALPHA).any())
+        default["warned"] = bool(unlike_the_rest(scores, design, samples).min() <= ALARM)
+        believed = _claims(truth, correct_means(0 * scores, scores, design, everything, _LIMITS))
+        alone = marked(believed, believed)
+        yield {
+            "default": default,
+            "judge_alone": {key: alone[key] for key in ("family_error", "score_coverage")},
+        }
+
+
+SCENARIOS = tuple(
+    Scenario(each.name, partial(_trials, each), each.effort, ("family_error", "false_favour"))
+    for each in SETTINGS
+)
