@@ -1,4 +1,4 @@
-"""Write the simulated judge's scores and labels in this folder. No real model or person is involved."""
+"""Write a simulated judge's scores, with labels. No real model or person is involved."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ LABELLED = 150
 # Each system's true pass rate, and how often the judge passes one of its wrong answers.
 SYSTEMS = {
     "sim-alder": (0.80, 0.12),
-    "sim-birch": (0.73, 0.12),
+    "sim-birch": (0.75, 0.12),
     "sim-cedar": (0.64, 0.70),
     "sim-dogwood": (0.52, 0.12),
 }
@@ -24,7 +24,9 @@ def judged(rng: np.random.Generator) -> pd.DataFrame:
     difficulty, is_labelled = rng.normal(size=len(subset)), rng.permutation(len(subset)) < LABELLED
     tables = []
     for system, (rate, passes_wrong) in SYSTEMS.items():
-        right = np.sqrt(0.6) * difficulty + np.sqrt(0.4) * rng.normal(size=len(subset)) < ndtri(rate)
+        right = np.sqrt(0.6) * difficulty + np.sqrt(0.4) * rng.normal(size=len(subset)) < ndtri(
+            rate
+        )
         passed = rng.random(len(subset)) < np.where(right, PASSES_RIGHT, passes_wrong)
         table = {
             "system": system,

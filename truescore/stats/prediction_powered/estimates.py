@@ -12,8 +12,8 @@ from truescore.stats.pairs import Comparisons
 from truescore.stats.prediction_powered.samples import Sample
 
 Limits = tuple[float, float]  # the lowest and the highest possible label
-# A gap's variance is at least that of this many errors of full size. Near the ceiling a sample often
-# shows none, and with the one unseen error alone a tenth of simulated tables had a false finding.
+# A gap's variance is at least that of this many errors of full size. Near the ceiling a sample
+# often shows none, and one unseen error alone leaves a false finding in a tenth of tables.
 FEWEST_ERRORS = 4
 
 
@@ -153,7 +153,7 @@ def _unseen_error(sample: Sample) -> float:
 
 
 def _shared_labels(labels: Floats) -> Floats:
-    """(J, J): how many examples two systems both have labels on, over the larger of their counts."""
+    """(J, J): the examples on which two systems both have labels, over the larger count."""
     labelled = ~np.isnan(labels)
     if (labelled == labelled[0]).all():
         return np.ones((len(labels), len(labels)))

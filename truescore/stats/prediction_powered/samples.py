@@ -27,7 +27,7 @@ class Sample:
 
 
 def find_samples(labelled: Bools, design: Design) -> list[Sample]:
-    """`labelled` is (J, N). A system is in no sample if its labels miss a stratum, or are one unit."""
+    """`labelled` is (J, N). Labels that miss a stratum, or lie in one unit, make no sample."""
     alike: dict[bytes, list[int]] = {}
     for system, row in enumerate(labelled):
         alike.setdefault(row.tobytes(), []).append(system)

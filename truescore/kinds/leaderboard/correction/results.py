@@ -58,6 +58,7 @@ class Rehearsal(Record):
     scores: list[float]
     ranks: list[int]
     kept_alone: list[float]  # the mean of the labels that were used
+    favours: Favours
 
 
 class CorrectionResults(Record):

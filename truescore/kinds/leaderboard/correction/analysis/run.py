@@ -60,7 +60,10 @@ def analyse_correction(board: Board, results: LeaderboardResults) -> CorrectionR
 def _in_rank_order(board: Board) -> Labelled:
     data, order = pair_with_labels(board.verdicts, board.screened, board.settings), board.order
     return replace(
-        data, scores=data.scores[order], labels=data.labels[order], all_labels=data.all_labels[order]
+        data,
+        scores=data.scores[order],
+        labels=data.labels[order],
+        all_labels=data.all_labels[order],
     )
 
 
@@ -148,7 +151,12 @@ def _uneven_subsets(board: Board, samples: list[Sample]) -> float | None:
 
 def _rehearsal(board: Board, data: Labelled, step: int, alone: CorrectedMeans) -> Rehearsal:
     scores = board.design.means(data.all_labels)
-    ranks = board.ranks_under(scores)
+    samples, whole = find_samples(~np.isnan(data.all_labels), board.design), np.ones(len(scores))
+    bias = judge_bias(data.scores, whole, data.all_labels, board.design, samples, data.limits)
     return Rehearsal(
-        step=step, scores=scores.tolist(), ranks=ranks.tolist(), kept_alone=alone.value.tolist()
+        step=step,
+        scores=scores.tolist(),
+        ranks=board.ranks_under(scores).tolist(),
+        kept_alone=alone.value.tolist(),
+        favours=_favours(board, bias),
     )

@@ -1,4 +1,4 @@
-"""What the labels show of the judge: its bias, whom it favours, who moved, and what is left open."""
+"""What the labels show of the judge: its bias, whom it favours, who moved, and what is open."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -103,6 +103,7 @@ class MoreLabels(Headline):
     more: int | None  # for each of the two; None if labelling all would not do
     labels: int | None
     power_with_all: float
+    all_might_do: bool  # more often than not
     among_others: bool
 
     @property
@@ -169,7 +170,9 @@ def find_correction(view: View, found: CorrectionResults) -> WhatTheLabelsChange
 
 
 def _direction(view: View, bias: float) -> Literal["high", "low", "level"]:
-    return "level" if not view.scale.number(abs(bias)).strip("0.") else "high" if bias > 0 else "low"
+    return (
+        "level" if not view.scale.number(abs(bias)).strip("0.") else "high" if bias > 0 else "low"
+    )
 
 
 def _distance(system: Judged) -> int:
@@ -236,5 +239,6 @@ def _more_labels(view: View, found: CorrectionResults) -> MoreLabels | None:
         more=plan.labels and plan.labels - plan.labelled,
         labels=plan.labels,
         power_with_all=plan.power_with_all,
+        all_might_do=plan.power_with_all > 0.5,
         among_others=len(found.systems) > 2,
     )

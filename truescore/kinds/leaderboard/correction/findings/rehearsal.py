@@ -1,12 +1,22 @@
 """How near a correction from some of the labels came to the board from all of them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from truescore.kinds.leaderboard.correction.results import CorrectionResults
+from truescore.kinds.leaderboard.correction.results import CorrectionResults, Favours
 from truescore.kinds.leaderboard.view import View
 from truescore.render.article import Finding
+
+
+@dataclass(frozen=True)
+class FavouredByAll:
+    """The system that all labels show to be favoured over the most others."""
+
+    name: str
+    over: int
+    pairs: int
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,8 @@ class AgainstAllLabels(Finding):
     kept_error: float
     decided: int
     confirmed: int  # decided pairs that all labels put in the same order
+    favoured: FavouredByAll | None
+    favoured_pairs_seen: int  # by the kept labels
 
 
 def find_rehearsal(view: View, found: CorrectionResults) -> AgainstAllLabels | None:
@@ -50,4 +62,13 @@ def find_rehearsal(view: View, found: CorrectionResults) -> AgainstAllLabels | N
         kept_error=error(found.rehearsal.kept_alone),
         decided=len(decided),
         confirmed=sum(ranks[a] < ranks[b] for a, b in decided),
+        favoured=_favoured(view, found.rehearsal.favours),
+        favoured_pairs_seen=len(found.favours.a),
     )
+
+
+def _favoured(view: View, favours: Favours) -> FavouredByAll | None:
+    if not favours.a:
+        return None
+    system, over = Counter(favours.a).most_common(1)[0]
+    return FavouredByAll(view.judge(system), over, len(favours.a))

@@ -19,8 +19,8 @@ from truescore.stats.prediction_powered.estimates import (
     fit_slopes,
     judge_bias,
 )
-from truescore.stats.prediction_powered.samples import Sample, find_samples
 from truescore.stats.prediction_powered.randomness import ALARM, unlike_the_rest
+from truescore.stats.prediction_powered.samples import Sample, find_samples
 
 _SYSTEMS = 5
 _LIMITS = (0.0, 1.0)
