@@ -33,5 +33,5 @@ def _audit(bench: Bench, agreement: str = "accuracy") -> Cost:
 
 ROWS = [
     Row("audit-65", "`report --gold`, 65 judges in both orders", _audit, 1 / 2),
-    Row("audit-65-kappa", "The same, ranked by kappa", partial(_audit, agreement="kappa"), 1 / 2),
+    Row("audit-65-kappa", "The same, ranked by kappa", partial(_audit, agreement="kappa")),
 ]

@@ -16,6 +16,7 @@ from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats import tails
 from truescore.stats.agreement.shares import (
     degrees_of_freedom,
+    effective_count,
     over_repeats,
     shares_among,
     variance_of,
@@ -62,7 +63,7 @@ def measure_leans(
         )
         examples = half.examples
         if design.clustered:  # where the picks never vary, only the clusters are known to count
-            units = 1 / np.maximum((design.by_unit(half.weights) ** 2).sum(axis=1), 1e-300)
+            units = effective_count(design.by_unit(half.weights))
             examples = np.where(np.abs(half.influence).any(axis=1), examples, units)
         real = examples / (examples + 2)
         rate = 0.5 + (half.value - 0.5) * real

@@ -31,8 +31,13 @@ def shares_among(hits: Floats, counted: Floats, design: Design) -> Shares:
     value = (hits * design.weights).sum(axis=1) / safe
     influence = (hits - value[:, None] * counted) / safe[:, None]
     weights = counted * design.weights / safe[:, None]
-    examples = 1 / np.where(some, (weights**2).sum(axis=1), 1.0)
-    return Shares(np.where(some, value, np.nan), influence, weights, examples)
+    return Shares(np.where(some, value, np.nan), influence, weights, effective_count(weights))
+
+
+def effective_count(weights: Floats) -> Floats:
+    """How many equal weights each row's are worth (Kish); 1 for a row of zeros."""
+    squares = (weights**2).sum(axis=1)
+    return np.asarray(1 / np.where(squares > 0, squares, 1.0))
 
 
 def variance_of(influence: Floats, design: Design) -> Floats:
@@ -52,7 +57,7 @@ def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float)
     value, variance = shares.value, variance_of(shares.influence, design)
     examples = shares.examples
     if not design.plain:
-        units = 1 / np.maximum((design.by_unit(shares.weights) ** 2).sum(axis=1), 1e-300)
+        units = effective_count(design.by_unit(shares.weights))
         implied = np.divide(value * (1 - value), variance, out=units, where=variance > 1e-24)
         t = stdtrit(degrees_of_freedom(shares.weights, design), 1 - alpha / 2)
         examples = np.minimum(implied, examples) * (ndtri(1 - alpha / 2) / t) ** 2

@@ -101,8 +101,7 @@ def find_agreement(view: View, audit: AgreementResults) -> AgreementWithGold:
         other_leaders=[
             (words()["names"][name], view.judge(leader))
             for name, estimates in audit.measures.items()
-            if name in rivals
-            and (leader := _other_leader(view, estimates)) is not None
+            if name in rivals and (leader := _other_leader(view, estimates)) is not None
         ],
         baseline=_against_baseline(view, audit),
         speaks_of_baseline=_baseline_is_telling(audit),

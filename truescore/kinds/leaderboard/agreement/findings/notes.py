@@ -109,7 +109,9 @@ def find_limits(view: View, audit: AgreementResults) -> list[Finding]:
     limits: list[Finding] = [GoldIsNotTruth(bool(sides and sides.leans))]
     if audit.measure != "accuracy":
         subsets = view.results.subsets
-        undefined = [s for s, own in zip(subsets.names, subsets.scores[0], strict=True) if own is None]
+        undefined = [
+            s for s, own in zip(subsets.names, subsets.scores[0], strict=True) if own is None
+        ]
         limits.append(NotAMean(len(subsets.names) > 1, undefined))
     if any(audit.blanks):
         most = audit.blanks.index(max(audit.blanks))
