@@ -9,7 +9,8 @@ from scipy.stats import spearmanr
 from sklearn.metrics import cohen_kappa_score
 
 from truescore.stats.agreement.coefficients import kappa, spearman, weighted_kappa
-from truescore.stats.agreement.estimates import compare_agreement, estimate_agreement
+from truescore.stats.agreement.comparisons import compare_agreement
+from truescore.stats.agreement.estimates import estimate_agreement
 from truescore.stats.design import make_design
 
 ORACLES = {

@@ -24,7 +24,7 @@ from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
 from truescore.kinds.leaderboard.results import LeaderboardResults
 from truescore.stats.agreement.coefficients import fleiss_kappa
-from truescore.stats.agreement.estimates import agreement_values
+from truescore.stats.agreement.influence import agreement_values
 from truescore.stats.agreement.shares import estimate_difference, estimate_shares, over_repeats
 
 _MOST_LEVELS_TO_MATCH = 20  # finer ratings than these seldom coincide

@@ -17,11 +17,9 @@ from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
 from truescore.kinds.leaderboard.analysis.measure import Measure, Part
 from truescore.kinds.leaderboard.options import Settings
 from truescore.stats.agreement import coefficients
-from truescore.stats.agreement.estimates import (
-    agreement_values,
-    compare_agreement,
-    estimate_agreement,
-)
+from truescore.stats.agreement.comparisons import compare_agreement
+from truescore.stats.agreement.estimates import estimate_agreement
+from truescore.stats.agreement.influence import agreement_values
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 

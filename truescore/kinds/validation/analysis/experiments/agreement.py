@@ -16,7 +16,7 @@ from truescore.kinds.validation.analysis.claims import Claims, marked
 from truescore.kinds.validation.analysis.default import AT_ONCE
 from truescore.kinds.validation.analysis.scenario import ALPHA, Outcome, Scenario
 from truescore.stats.agreement.coefficients import Coefficient, kappa, spearman, weighted_kappa
-from truescore.stats.agreement.estimates import compare_tables
+from truescore.stats.agreement.comparisons import compare_tables
 from truescore.stats.design import Design, make_design
 
 Shares = tuple[float, ...]
