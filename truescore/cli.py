@@ -1,6 +1,8 @@
 """The `truescore` command. Each command imports what it needs, so that --help is instant."""
 
 import argparse
+import atexit
+import gc
 import shlex
 import signal
 import sys
@@ -212,7 +214,15 @@ def _kind_flag(arguments: Sequence[str]) -> str:
     return parser.parse_known_args(arguments)[0].kind or DEFAULT_KIND
 
 
+def _collect_garbage_rarely() -> None:
+    """Walking the libraries' objects, as they load and at exit, is a third of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # the process is ours, and not a caller's
+        _collect_garbage_rarely()
     # As an exception, a kill still lets a half-swapped site roll back.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
