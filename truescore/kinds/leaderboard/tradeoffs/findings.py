@@ -75,6 +75,7 @@ class MetricLeader:
 
     case: Literal["same", "ahead", "beaten"]  # "beaten" only if distinguishably
     metric: str
+    is_undirected: bool  # higher is then not known to be better
     first: list[str]
     value: str
     leader: str
@@ -187,9 +188,12 @@ def metrics_section(view: View, metrics: list[Metric]) -> MetricsSection:
 
 
 def undirected_costs(view: View, metrics: list[Metric]) -> list[MetricRankedHighestFirst]:
-    undirected = (metric for metric in metrics if metric.name in view.results.reading.metric)
-    costs = (metric for metric in undirected if metric.unit is not None and is_cost(metric.name))
-    return [MetricRankedHighestFirst(metric.name) for metric in costs]
+    return [MetricRankedHighestFirst(m.name) for m in metrics if _is_undirected_cost(view, m)]
+
+
+def _is_undirected_cost(view: View, metric: Metric) -> bool:
+    undirected = metric.name in view.results.reading.metric
+    return undirected and metric.unit is not None and is_cost(metric.name)
 
 
 def on_fewer_examples(view: View, metrics: list[Metric]) -> list[MetricOnFewerExamples]:
@@ -209,6 +213,7 @@ def _metric_leader(view: View, metric: Metric) -> MetricLeader:
     return MetricLeader(
         case=case,
         metric=metric.name,
+        is_undirected=_is_undirected_cost(view, metric),
         first=[view.judge(j) for j in first],
         value=scale.score(metric.score[first[0]]),
         leader=view.judge(leader),
