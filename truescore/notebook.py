@@ -15,6 +15,8 @@ from truescore.core.names import matching
 from truescore.core.notices import Topic
 from truescore.core.results import Results, ResultsOfData
 from truescore.kinds import kind_named
+from truescore.kinds.comparison.results import ComparisonResults
+from truescore.kinds.comparison.summary import gate_lines
 from truescore.kinds.ensemble.results import EnsembleResults
 from truescore.kinds.leaderboard.results import LeaderboardResults, Pair, RankingResults
 from truescore.render import terminal
@@ -125,6 +127,8 @@ def _notes(results: Results) -> list[str]:
     if isinstance(results, ResultsOfData):
         read = results.provenance
         notes = [*read.notes_on(Topic.GUESS, Topic.WARNING), *notes, *read.notes_on(Topic.LIMIT)]
+    if isinstance(results, ComparisonResults):
+        notes = [*gate_lines(results), *notes]
     rest = len(notes) - _MOST_NOTES
     more = [f"And {count(rest, 'more note')}, which the article gives."] if rest > 0 else []
     return notes[:_MOST_NOTES] + more

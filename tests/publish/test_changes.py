@@ -64,3 +64,23 @@ def test_the_page_shows_the_changes_if_asked_until_they_no_longer_hold(project):
     STUDY.write_text("lower_is_better = true\n" + STUDY.read_text())
     project("build")
     assert "What the latest data changed" not in page()
+
+
+def test_a_comparison_says_that_its_decision_changed(cli, tmp_path):
+    (tmp_path / "study.toml").write_text('kind = "comparison"\nsource = ["old.csv", "new.csv"]')
+    right_on(m=80).to_csv(tmp_path / "old.csv", index=False)
+    for count in (80, 60):
+        right_on(m=count).to_csv(tmp_path / "new.csv", index=False)
+        said = cli("build", tmp_path, "-o", tmp_path / "site").err
+    assert "The decision is now worse; it was undecided." in said
+    assert "The gate now fails; it passed." in said
+    assert "The gap (points) is now −20.0; it was 0.0." in said
+
+
+def test_a_study_whose_data_is_its_own_folder_reads_none_of_its_records(cli, tmp_path):
+    (tmp_path / "study.toml").write_text('source = "."')
+    for count in (80, 60):
+        right_on(ash=count, beech=70).to_csv(tmp_path / "data.csv", index=False)
+        assert cli("build", tmp_path, "-o", tmp_path / "site").status == 0
+    assert (tmp_path / "changes.json").exists()
+    assert "using the saved results" in cli("build", tmp_path, "-o", tmp_path / "site").err

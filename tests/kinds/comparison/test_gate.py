@@ -228,3 +228,55 @@ except SystemExit as stop:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
     assert done.stdout.splitlines()[-1] == "1 []"
+
+
+@pytest.mark.parametrize("flags", [[], ["--score", "latency_ms"]])
+def test_a_doubled_latency_is_no_gain(gate, flags):
+    quick = (
+        run(np.arange(100.0, 280, 3)).drop(columns="model").rename(columns={"score": "latency_ms"})
+    )
+    slow = quick.assign(latency_ms=2 * quick.latency_ms)
+    done = gate(quick, slow, *flags)
+    assert (done.status, "'latency_ms' looks like a cost" in done.err) == (2, True)
+    assert gate(quick, slow, *flags, "--lower-is-better").status == 1
+    assert gate(quick, slow, *flags, "--higher-is-better").status == 0
+    assert gate(quick, slow, *flags, "--higher-is-better", "--lower-is-better").status == 2
+
+
+def test_percentages_do_not_beat_shares(gate):
+    baseline, candidate = split(40, 0, 200)
+    for sides in ((baseline, 100 * candidate), (100 * baseline, candidate)):
+        done = gate(*map(run, sides))
+        assert (done.status, "Put both on one scale" in done.err) == (2, True)
+    assert gate(run(baseline), run(100 * candidate), "--range", 0, 100).status == 0
+
+
+def test_blanks_are_not_called_the_same_scores(gate):
+    done = gate(run([1] * 95 + [0] * 5), run([1] * 95 + [None] * 5))
+    assert "did worse on none and better on none" in done.out
+    assert "same score" not in done.out
+
+
+def test_the_terminal_explains_a_pass_whose_interval_leaves_out_zero(gate):
+    done = gate(run([1] * 5), run([0] * 5))
+    assert (done.status, "The interval leaves out zero, but the test" in done.out) == (0, True)
+    assert "The interval" not in gate(*map(run, split(12, 0, 200))).out
+
+
+def test_per_subset_without_subsets_is_not_silent(gate):
+    assert "checks nothing" in gate(*map(run, split(0, 0, 50)), "--per-subset").err
+
+
+def test_a_series_of_latencies_needs_a_direction():
+    quick = pd.Series(np.arange(100.0, 160), name="latency")
+    with pytest.raises(truescore.InputError, match="looks like a cost"):
+        runs(quick, 2 * quick)
+    assert runs(quick, 2 * quick, lower_is_better=True).decision == "worse"
+
+
+def test_a_notebook_shows_why_an_undecided_gate_fails():
+    scores = pd.Series([1] * 50 + [0] * 50)
+    results = runs(scores, scores[:-1])
+    assert repr(results) == "<ComparisonResults: undecided: candidate against baseline>"
+    for shown in (str(results), results._repr_html_()):
+        assert "The gate fails: part of the candidate’s run is absent." in shown

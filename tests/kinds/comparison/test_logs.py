@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import tomllib
 
+import pandas as pd
 import pytest
 from support import ROOT
 
@@ -32,6 +34,55 @@ def test_two_logs_score_as_in_a_report(harness):
     assert ours == pytest.approx(scores_by_report(folder, **options))
     assert not results.missing.shortfalls
     assert runs(second, first, **options).gap == pytest.approx(-results.gap)
+
+
+@pytest.mark.parametrize(
+    ("folder", "file", "flags"),
+    [
+        ("alpaca_eval", "{}", []),
+        ("evalplus_results", "{}_eval_results.json", []),
+        ("helm_runs", "{}", []),
+        ("ragas_exports", "{}.csv", ["--score", "string_present"]),
+        ("swe_bench", "{}.run1.json", []),
+    ],
+)
+def test_two_logs_score_as_their_harness_says(folder, file, flags, cli, tmp_path):
+    logs = [LOGS / folder / file.format(name) for name in ("steady", "shaky")]
+    reported = tomllib.loads((LOGS / folder / "reported.toml").read_text())
+    assert cli("compare", *logs, *flags, "--fail-on", "never", "-o", tmp_path).status == 0
+    results = truescore.load(tmp_path)
+    assert results.baseline.score == pytest.approx(reported["steady"])
+    assert results.candidate.score == pytest.approx(reported["shaky"])
+
+
+def test_a_helm_run_that_stopped_early_fails(tmp_path):
+    baseline = LOGS / "helm_runs/steady"
+    stats = shutil.copytree(baseline, tmp_path / "candidate") / "per_instance_stats.json"
+    assert runs(baseline, stats.parent).passed
+    rows = json.loads(stats.read_text())
+    last = rows[-1]["instance_id"]
+    stats.write_text(json.dumps([row for row in rows if row["instance_id"] != last]))
+    assert "absent" in runs(baseline, stats.parent).failures
+
+
+def test_ragas_rows_pair_by_question_and_all_are_needed(tmp_path):
+    baseline, candidate = LOGS / "ragas_exports/steady.csv", tmp_path / "steady.csv"
+    rows = pd.read_csv(baseline, index_col=0)[::-1].reset_index(drop=True)
+    rows.to_csv(candidate)
+    same = runs(baseline, candidate, score="string_present")
+    assert (same.passed, same.lost, same.gained) == (True, 0, 0)
+    rows[1:].to_csv(candidate)
+    assert "absent" in runs(baseline, candidate, score="string_present").failures
+
+
+def test_a_metric_that_its_harness_ranks_lowest_first_needs_a_direction(tmp_path):
+    logs = [tmp_path / "steady.csv", tmp_path / "shaky.csv"]
+    for log in logs:
+        text = (LOGS / "ragas_exports" / log.name).read_text()
+        log.write_text(text.replace("string_present", "noise_sensitivity"))
+    with pytest.raises(truescore.InputError, match="Say which way"):
+        runs(*logs, score="noise_sensitivity")
+    assert runs(*logs, score="noise_sensitivity", lower_is_better=True).gap < 0
 
 
 @pytest.mark.parametrize(

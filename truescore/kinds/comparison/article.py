@@ -43,7 +43,6 @@ class Terms:
     shown_flips: str | None  # how many, if not all
     plotted_subsets: str | None  # likewise
     limits_are_guessed: bool
-    interval_disagrees: bool  # with the test, about zero
     promise: Promise
 
 
@@ -88,7 +87,6 @@ def _terms(results: ComparisonResults, scale: Scale) -> Terms:
     unit = "cluster" if data.clustered else "example"
     interval = "Bonett–Price" if data.are_verdicts else "t"
     changed, plotted = results.lost + results.gained, len(figures.plotted_subsets(results))
-    low, high = results.low, results.high
     return Terms(
         score=words["weightings"][gate.weighting if results.subsets else "pooled"],
         test=words["tests"]["worst-case" if data.skew_guarded else gate.test],
@@ -102,9 +100,6 @@ def _terms(results: ComparisonResults, scale: Scale) -> Terms:
         shown_flips=whole(tables.SHOWN_FLIPS) if changed > tables.SHOWN_FLIPS else None,
         plotted_subsets=whole(plotted) if plotted < len(results.subsets) else None,
         limits_are_guessed=results.loss.limits == "guessed",
-        interval_disagrees=(
-            low is not None and high is not None and (low <= 0 <= high) == (results.p <= gate.alpha)
-        ),
         promise=_promise(results),
     )
 

@@ -23,6 +23,7 @@ class GapFigure(Finding):
 class Findings:
     title: str
     verdict: Statement
+    disagreement: Statement | None  # of the interval with the test, about a gap of zero
     gate: Statement
     shortfalls: list[Statement]  # why the candidate's run is not whole
     subsets: Statement | None
@@ -45,7 +46,8 @@ class Findings:
     def in_brief(self) -> list[Statement]:
         """All but the gate's own sentence, for the formats that have no sections."""
         case = self.verdict.case
-        found = [*self.shortfalls, self.verdict, self.flips]
+        found = [*self.shortfalls, self.verdict]
+        found += [self.disagreement, self.flips] if self.disagreement else [self.flips]
         found += [self.subsets] if self.subsets and self.has_worse_subset else []
         return found + ([self.open_loss, *self.planning] if case == "undecided" else [])
 
@@ -55,6 +57,7 @@ def find(results: ComparisonResults) -> Findings:
     return Findings(
         title=words["titles"]["incomplete" if results.missing.shortfalls else results.decision],
         verdict=_verdict(results, scale),
+        disagreement=_disagreement(results),
         gate=_gate(results),
         shortfalls=list(_shortfalls(results)),
         subsets=_subsets(results, scale),
@@ -74,8 +77,6 @@ def _verdict(results: ComparisonResults, scale: Scale) -> Statement:
     if case == "undecided" and "no-failure-value" in results.missing.shortfalls:
         case = "shared-only"
     ends = scale.gap_interval(results.low, results.high)
-    missing = results.missing
-    stood_in = missing.counted_as is not None and missing.absent + missing.blank
     has_interval = results.low is not None and results.high is not None
     values = {
         "gap": scale.points(results.gap),
@@ -84,9 +85,24 @@ def _verdict(results: ComparisonResults, scale: Scale) -> Statement:
         "interval": f"gap {scale.gap(results.gap)}, {scale.level} interval {ends}; " * has_interval,
         "p": scale.p_is(results.p),
         "margin": margin_text(results, scale),
-        "counting": labels_in("comparison")["counting"] if stood_in else "",
+        "counting": labels_in("comparison")["counting"] if _stood_in(results) else "",
     }
     return Statement(case, values)
+
+
+def _stood_in(results: ComparisonResults) -> bool:
+    missing = results.missing
+    return missing.counted_as is not None and missing.absent + missing.blank > 0
+
+
+def _disagreement(results: ComparisonResults) -> Statement | None:
+    low, high = results.low, results.high
+    if low is None or high is None or "no-failure-value" in results.missing.shortfalls:
+        return None
+    distinguishable = results.p <= results.settings.alpha
+    if (low <= 0 <= high) != distinguishable:
+        return None
+    return Statement("only-test-differs" if distinguishable else "only-interval-differs")
 
 
 def _gate(results: ComparisonResults) -> Statement:
@@ -139,7 +155,7 @@ def _flips(results: ComparisonResults) -> Statement:
         "gained": whole(results.gained) if results.gained else "none",
     }
     if not results.lost and not results.gained:
-        return Statement("identical", values)
+        return Statement("no-flips" if _stood_in(results) else "identical", values)
     whole_verdicts = results.data.are_verdicts and results.data.most_repeats == 1
     return Statement("flips" if whole_verdicts else "changes", values)
 
@@ -191,6 +207,8 @@ def _set_aside(results: ComparisonResults) -> Iterator[Statement]:
 def _cautions(results: ComparisonResults) -> Iterator[Statement]:
     data = results.data
     units = count(data.units, "cluster" if data.clustered else "example")
+    if results.settings.per_subset and not results.subsets:
+        yield Statement("no-subsets")
     if data.units < _FEW_UNITS:
         yield Statement("few-units", {"units": units})
     elif data.effective_units < min(data.units / 2, 10 * _FEW_UNITS):

@@ -10,6 +10,7 @@ from truescore.core.options import Chosen, choose
 from truescore.kinds import Kind
 from truescore.kinds.comparison import summary
 from truescore.kinds.comparison.article import make_article
+from truescore.kinds.comparison.changes import describe_changes
 from truescore.kinds.comparison.options import Gate, RunReading
 from truescore.kinds.comparison.results import ComparisonResults
 
@@ -57,4 +58,5 @@ KIND = Kind(
     article=make_article,
     summary=summary.as_text,
     set_aside=summary.set_aside,
+    changes=describe_changes,
 )

@@ -48,6 +48,9 @@ class Gate(Options):
     ties: Annotated[Literal["half", "zero"], Option("HOW", "What a tie counts as.")] = "half"
     alpha: Annotated[float, Field(ge=1e-4, le=0.5), Option("P", "The error rate.")] = 0.05
     lower_is_better: Annotated[bool, Option("", "A lower score is a better one.")] = False
+    higher_is_better: Annotated[
+        bool, Option("", "A higher score is better, though it looks like a cost.")
+    ] = False
     range: ScoreRange = None
     unit: Annotated[
         tuple[str, ...], Option("COLUMN=TEXT", "The score's unit, as in score=ms.", ["score=ms"])
@@ -56,6 +59,8 @@ class Gate(Options):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         declared_units(self.unit)
+        if self.lower_is_better and self.higher_is_better:
+            raise ValueError("--lower-is-better cannot go with --higher-is-better. Keep one.")
         if self.lower_is_better and self.ties == "zero":
             raise ValueError(
                 "--ties zero cannot go with --lower-is-better, because a zero would then be the "

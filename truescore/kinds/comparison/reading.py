@@ -10,8 +10,9 @@ import pandas as pd
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
+from truescore.core.units import is_cost
 from truescore.inputs.align import align
-from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.inputs.fetch.addresses import is_remote
 from truescore.inputs.formats.runs.questions import check_pairable
 from truescore.inputs.long_table import ONE_JUDGE, concatenate
 from truescore.inputs.options import Reading
@@ -22,6 +23,7 @@ from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 from truescore.inputs.verdicts import Origin
 from truescore.kinds.comparison.options import RunReading
 from truescore.kinds.comparison.runs import SIDES, Runs
+from truescore.kinds.comparison.sources import told_apart
 from truescore.kinds.leaderboard.agreement.reading.request import gold_request
 from truescore.kinds.leaderboard.options import LeaderboardReading
 
@@ -40,8 +42,10 @@ def read_runs(
     ]
     reworded = check_pairable(sides[0].runs, sides[1].runs)
     sources = [each.origin.source for each in sides]
-    if sources[0] == sources[1] and len(baseline) == len(candidate) == 1:
-        sources = _told_apart(baseline[0], candidate[0]) or sources
+    given = [*baseline, *candidate]
+    paths = [s for s in given if isinstance(s, str | os.PathLike) and not is_remote(s)]
+    if sources[0] == sources[1] and len(paths) == len(given) == 2:
+        sources = [(name,) for name in told_apart([str(Path(path).absolute()) for path in paths])]
     origin = Origin(
         format="",
         source=sources[0] + sources[1],
@@ -95,16 +99,10 @@ def _read_side(
         )
     if table.format == ONE_JUDGE and isinstance(sources[0], pd.DataFrame):
         return replace(read, table=replace(table, judge=table.judge.renamed([side])))
+    # A Series may be named for its system, so only a name that says what it measures is kept.
+    if isinstance(sources[0], pd.Series) and is_cost(name := str(sources[0].name)):
+        return replace(read, table=replace(table, score_name=name))
     return read
-
-
-def _told_apart(*sources: Source) -> list[tuple[str, ...]] | None:
-    """`main/results.json` and `branch/results.json` are published with their folders' names."""
-    local = (each for each in sources if isinstance(each, str | os.PathLike))
-    paths = [Path(os.path.normpath(Path(each).absolute())) for each in local if not is_remote(each)]
-    if len({path.parent.name for path in paths}) < 2:
-        return None
-    return [(f"{source_name(path.parent)}/{source_name(path)}",) for path in paths]
 
 
 def _check_scores(baseline: Unaligned, candidate: Unaligned) -> list[Notice]:

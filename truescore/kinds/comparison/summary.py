@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from truescore.core.notices import Topic
+from truescore.core.results import FRAME
 from truescore.kinds.comparison.findings import find
 from truescore.kinds.comparison.results import ComparisonResults, Side
 from truescore.kinds.comparison.scales import scale_of
@@ -20,6 +21,13 @@ def as_text(results: ComparisonResults) -> str:
     found = find(results)
     first = f"{results.decision}: {_side(results.candidate)} against {_side(results.baseline)}"
     return "\n".join([first, *_plain([*found.in_brief, found.gate])])
+
+
+def gate_lines(results: ComparisonResults) -> list[str]:
+    """What the table of the decision does not say."""
+    found = find(results)
+    worse = [found.subsets] if found.subsets and found.has_worse_subset else []
+    return _plain([found.gate, *found.shortfalls, *worse])
 
 
 def set_aside(results: ComparisonResults) -> Iterator[str]:
@@ -55,6 +63,8 @@ def _source_names_it(side: Side) -> bool:
 
 
 def _side(side: Side) -> str:
+    if side.source == FRAME:
+        return side.name
     return side.source if _source_names_it(side) else f"{side.name} ({side.source})"
 
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from truescore.core.errors import InputError
-from truescore.core.units import is_amount, unused_units
+from truescore.kinds.comparison.analysis.checks import refuse_doubtful
 from truescore.kinds.comparison.analysis.decide import decide
 from truescore.kinds.comparison.analysis.missing import Paired, pair_runs
 from truescore.kinds.comparison.analysis.subsets import compare_subsets
@@ -31,7 +30,7 @@ def compare_runs(runs: Runs, gate: Gate) -> ComparisonResults:
     scores, missing = paired.screened.scores, paired.missing
     tester = make_tester(runs.verdicts, paired.screened, gate)
     data = _describe(runs, paired, tester)
-    _check_options(runs, gate, data)
+    refuse_doubtful(runs, gate, data)
 
     decided = decide(tester, paired.failure)
     if "no-failure-value" in missing.shortfalls and decided.decision != "worse":
@@ -113,21 +112,3 @@ def _describe(runs: Runs, paired: Paired, tester: Tester) -> Data:
         skew_guarded=tester.guard.applies,
         unweighted_subsets=[verdicts.subsets[s] for s in unweighted],
     )
-
-
-def _check_options(runs: Runs, gate: Gate, data: Data) -> None:
-    """Refuse what would make the gate answer another question than the one that was meant."""
-    verdicts = runs.verdicts
-    if unused := unused_units(gate.unit, [verdicts.score_name]):
-        raise InputError(f"--unit: {unused[0]!r} is not the score's column. Write score=TEXT.")
-    if gate.margin and gate.margin >= 1 and data.are_fractions and not is_amount(data.score_unit):
-        raise InputError(
-            f"--margin {gate.margin:g} would accept any loss, because these scores run from 0 to "
-            f"1. For {gate.margin:g} points, pass --margin {gate.margin / 100:g}."
-        )
-    lowest, highest = np.nanmin(verdicts.scores), np.nanmax(verdicts.scores)
-    if gate.range and (lowest < gate.range[0] or highest > gate.range[1]):
-        raise InputError(
-            f"--range {gate.range[0]:g} {gate.range[1]:g} does not hold these scores, which run "
-            f"from {lowest:g} to {highest:g}. Widen it."
-        )
