@@ -31,7 +31,7 @@ def test_init_writes_a_study_that_builds_and_is_never_overwritten(project):
     keys = tomllib.loads(STUDY.read_text("utf-8"))
     assert keys == {"format_version": 1, "source": ["../../data.csv"], "test": "sign-flip"}
     assert project("build").status == 0
-    assert re.search(r"On 99 examples, sim-\w+ scores \d", Document("site/index.html").text)
+    assert re.search(r"sim-\w+ is first, with \d", Document("site/index.html").text)
     assert project("init", "data.csv", "-o", "studies/mine").status == 2
     STUDY.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", STUDY.read_text("utf-8")), "utf-8")
     assert load_study(STUDY.parent).credits.title == "A title that states the finding"

@@ -52,6 +52,8 @@ class Kind:
     is_whole_copy: Callable[[Sequence[Path], Chosen], bool] = lambda paths, chosen: True
     changes: Callable[[Any, Any], Iterable[str]] = lambda saved, new: ()
     unbuilt_article: Callable[[Credits], Article] | None = None
+    # How a study's sources are named in its results, if their order matters.
+    source_names: Callable[[Sequence[str]], list[str]] | None = None
 
     def run(self, sources: Sequence[Source], options: Mapping[str, object]) -> Results:
         """Check the options, read the sources, and compute the results."""

@@ -155,5 +155,5 @@ class Scale:
 
     def p_is(self, p: float) -> str:
         """'p = 0.012', 'p < 0.001' or 'p = 1'."""
-        text = "1" if p == 1 else self.p(p)
+        text = "1" if p > 1 - 1e-9 else self.p(p)
         return (f"p {text}" if text.startswith("<") else f"p = {text}").replace(" ", "\u00a0")

@@ -31,7 +31,7 @@ def ratings(results):
 
 @pytest.mark.parametrize(
     ("cluster", "error", "fewest", "most"),
-    [(None, 27.86, 648, 648), ("pair", 31.2, 510, 520), ("prompt", 37.8, 1, 48)],
+    [(None, 27.86, 648, 648), ("pair", 31.2, 515, 515), ("prompt", 37.8, 0, 48)],
 )
 def test_the_reference_values_of_llmfao(shared, cluster, error, fewest, most):
     results = truescore.rank_battles(shared / "llmfao/battles.csv.gz", cluster=cluster)
@@ -86,6 +86,8 @@ def test_the_order_of_rows_and_files_leaves_no_trace():
         (VOTES.drop(columns="winner"), {}, "--winner COLUMN"),
         (VOTES.assign(site=1), {"cluster": "site"}, "has a single value"),
         (VOTES, {"pair": ("sim-alder", "sim-eln")}, "The nearest is 'sim-elm'"),
+        (VOTES.drop(columns="length_b"), {"length_a": "length_a"}, "give both"),
+        (votes(("x", "y", "A<", 3)), {}, "cannot be 'A<'"),
         (VOTES, {"top": 6}, "--top 6"),
     ],
 )
@@ -112,7 +114,24 @@ def test_a_model_that_never_lost_is_bounded_and_the_others_stay_sound(tmp_path):
     elm, sweep = results.leaderboard[4], 0.05 ** (1 / 30)
     assert unrated["top"].bound == pytest.approx(elm.low + 400 * np.log10(sweep / (1 - sweep)))
     assert isinstance(next(findings.find_headlines(battle_view(results))), findings.NeverLost)
+    newcomer = truescore.rank_battles(pd.concat([plain, extra[:1]]))
+    assert list(findings.find_headlines(battle_view(newcomer))) == []
     assert "the best of six rated models" in page_text(results, tmp_path)
+
+
+def test_a_clean_sweep_of_a_category_is_a_finding():
+    chat = votes(("x", "y", "A", 60), ("x", "y", "B", 40)).assign(category="chat")
+    code = votes(("x", "y", "B", 40)).assign(category="code")
+    featured = truescore.rank_battles(pd.concat([chat, code])).featured
+    assert featured.won_by_a == [1]
+    assert featured.by_subset.gap[1] == pytest.approx(400 * np.log10(40.5 / 0.5))
+
+
+def test_a_leader_whose_only_blemish_is_a_tie_still_leads_without_ties():
+    rest = [("x", "y", "A", 30), ("x", "y", "B", 20)]
+    results = truescore.rank_battles(votes(("w", "x", "A", 40), ("w", "x", "tie", 1), *rest))
+    (row,) = [row for row in results.alternatives if row.choice == "ties"]
+    assert (row.leaders, row.top_verified) == (["w"], True)
 
 
 def test_a_real_cycle_and_pairs_that_never_met_are_found(tmp_path):
@@ -122,7 +141,8 @@ def test_a_real_cycle_and_pairs_that_never_met_are_found(tmp_path):
     assert "".join(cycle.models) in "rsprs"
     fit, never_met = findings.find_sections(battle_view(results))
     assert (fit.misfits, never_met.pairs) == (3, 2)
-    assert "No single order fits" in page_text(results, tmp_path)
+    text = page_text(results, tmp_path)
+    assert ("No single order fits" in text, "pairs differ by more" in text) == (True, False)
     assert truescore.rank_battles(VOTES, cluster="prompt").meetings.cycles == []
 
 

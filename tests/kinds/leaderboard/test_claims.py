@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import coin_flips, page_text, wide
+from support import coin_flips, long, page_text, wide
 
 from truescore import InputError, analyse, read
 from truescore.kinds.leaderboard.findings import cautions, headlines
@@ -156,8 +156,18 @@ def test_a_leader_that_depends_on_the_weighting(tmp_path):
     table = wide(scores, subset=np.repeat(["small", "large"], [30, 300]))
     first = lead(table, tmp_path / "three")[0]
     assert first.top.dependence.choices == ["with subsets weighted equally"]
+    assert first.overturned.leaders == ["sim-001"]
     of_two = lead(table.drop(columns="sim-002"), tmp_path / "two")[0]
     assert of_two.overturned.leaders == ["sim-001"]
+
+
+def test_a_leader_verified_beside_an_empty_matrix_is_not_denied(tmp_path):
+    scores = np.ones((4, 200))
+    scores[0, :2] = scores[1, 2:13] = scores[2, 13:24] = scores[3, 24:35] = 0
+    (only,) = lead(wide(scores), tmp_path / "top")
+    assert (type(only), only.top.stricter_matrix) == (headlines.VerifiedTop, True)
+    pair = lead(wide(scores), tmp_path / "pair", pair=("sim-000", "sim-001"))[0]
+    assert (pair.pair.distinguishable, pair.clear_alone) == (False, True)
 
 
 def test_an_unverified_leader_names_who_could_be_first(tmp_path):
@@ -171,6 +181,14 @@ def test_columns_that_say_nothing_leave_the_page_and_stay_in_the_csv(tmp_path):
     text = page_text(results, tmp_path)
     assert [word for word in ("Tier", "tier", "Subsets that differ") if word in text] == []
     assert pd.read_csv(tmp_path / "tables/leaderboard.csv").tier.tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("lower_is_better", [False, True])
+def test_a_cost_that_ranks_highest_first_is_warned_of(lower_is_better):
+    table = long(wide(np.random.default_rng(0).uniform(5, 9, (2, 80))))
+    table = table.rename(columns={"score": "latency_ms"})
+    view = view_of(table, score="latency_ms", lower_is_better=lower_is_better)
+    assert (cautions.CostRankedHighest(0) in cautions.find_cautions(view)) != lower_is_better
 
 
 def test_few_clusters_are_warned_of_beside_the_worst_case_row():

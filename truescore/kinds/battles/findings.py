@@ -1,5 +1,6 @@
 """What is true of the votes and worth saying, beyond the leaderboard's own findings."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ class VotesAreRelated(_Worded, Headline):
     units: str  # "13 prompts"
     page_allows_for_it: bool
     column: str
+    as_equal_units: int | None  # by the usual formula, where that finds more
 
     @property
     def priority(self) -> int:
@@ -47,8 +49,6 @@ class VotesAreRelated(_Worded, Headline):
 @dataclass(frozen=True)
 class NeverLost(_Worded, Headline):
     model: Unrated
-    others: int
-    has_bound: bool
 
     @property
     def priority(self) -> int:
@@ -59,10 +59,15 @@ class NeverLost(_Worded, Headline):
 class RealCycle(_Worded, Headline):
     models: list[str]
     first: str
+    holds_leader: bool
 
     @property
     def priority(self) -> int:
-        return 35
+        return 15 if self.holds_leader else 35
+
+    @property
+    def counts_pairs(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True)
@@ -130,8 +135,14 @@ def find_related_votes(view: BattleView) -> VotesAreRelated | None:
     column = results.cluster or min(grouped, key=grouped.__getitem__)
     if grouped[column] > _MUCH_FEWER * counts[""] or not counts[""]:
         return None
+    plain = [row.distinguishable_pairs or 0 for row in results.alternatives if row.choice == "test"]
     return VotesAreRelated(
-        counts[""], grouped[column], view.units(column), bool(results.cluster), column
+        as_votes=counts[""],
+        as_units=grouped[column],
+        units=view.units(column),
+        page_allows_for_it=bool(results.cluster),
+        column=column,
+        as_equal_units=next((count for count in plain if count > grouped[column]), None),
     )
 
 
@@ -144,10 +155,15 @@ def pair_counts(view: BattleView) -> dict[str, int]:
 
 
 def find_headlines(view: BattleView) -> Iterator[Headline]:
-    unbeaten = [model for model in view.results.unrated if model.case == "never_lost"]
-    if unbeaten:
-        best = max(unbeaten, key=lambda model: model.votes)
-        yield NeverLost(best, len(unbeaten) - 1, best.bound is not None)
+    # A short run of wins bounds a rating too loosely to challenge the leader.
+    leader = view.results.leaderboard[0]
+    rivals = [
+        model
+        for model in view.results.unrated
+        if model.case == "never_lost" and (model.bound or -math.inf) >= (leader.low or leader.score)
+    ]
+    if rivals:
+        yield NeverLost(max(rivals, key=lambda model: model.bound or 0))
     if related := find_related_votes(view):
         yield related
     yield from _cycles(view)[:1]
@@ -194,4 +210,4 @@ def find_sections(view: BattleView) -> Iterator[Finding]:
 
 def _cycles(view: BattleView) -> list[RealCycle]:
     named = (list(map(view.judge, cycle)) for cycle in view.results.meetings.cycles)
-    return [RealCycle(models, models[0]) for models in named]
+    return [RealCycle(models, models[0], view.judge(0) in models) for models in named]

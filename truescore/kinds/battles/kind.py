@@ -51,7 +51,7 @@ def _set_aside(results: BattleResults) -> Iterator[str]:
     if related and not related.page_allows_for_it:
         yield (
             f"Warning: the votes were taken as independent. Counted as {related.units}, "
-            f"{related.as_units:,} pairs differ and not {related.as_votes:,}; "
+            f"the pairs that differ fall from {related.as_votes:,} to {related.as_units:,}; "
             f"pass --cluster {related.column}."
         )
     yield from terminal.set_aside(results)

@@ -115,6 +115,10 @@ def _columns(sheet: Sheet, reading: BattleReading) -> dict[str, str]:
             found[role] = named_column(wanted, sheet.columns, sheet.source, flag)
         elif not wanted and (column := usual_column(usual, sheet.columns, sheet.source, flag)):
             found[role] = column
+    if len(lengths := found.keys() & {"length_a", "length_b"}) == 1:
+        if getattr(reading, role := lengths.pop()):
+            raise InputError(f"{sheet.source}: give both --length-a and --length-b, or neither.")
+        del found[role]
     return found
 
 

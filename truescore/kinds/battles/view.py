@@ -30,7 +30,10 @@ class BattleView(RankingView):
         return self._worded(row, "with_choice") or super().with_choice(row)
 
     def topic(self, row: Alternative) -> str:
-        return str(labels_in("battles")["topic"].get(row.choice) or super().topic(row))
+        topics = labels_in("battles")["topic"]
+        return str(
+            topics.get(row.value if row.choice == "covariate" else row.choice) or super().topic(row)
+        )
 
     def _worded(self, row: Alternative, form: str) -> str | None:
         words: dict[str, str] = labels_in("battles")[form]

@@ -10,16 +10,16 @@ from truescore.inputs.tables.scores import read_scores
 from truescore.inputs.tables.sheet import Labels, Sheet
 
 _SHARES = {
-    **dict.fromkeys(("a", "modela", "left", "first"), 1.0),
-    **dict.fromkeys(("b", "modelb", "right", "second"), 0.0),
-    **dict.fromkeys(("tie", "draw", "tiebothbad", "bothbad", "tieinconsistent"), 0.5),
+    **dict.fromkeys(("a", "modela", "model-a", "a>b", "left", "first"), 1.0),
+    **dict.fromkeys(("b", "modelb", "model-b", "b>a", "right", "second"), 0.0),
+    **dict.fromkeys(("tie", "draw", "a=b", "tiebothbad", "bothbad", "tieinconsistent"), 0.5),
 }
 
 
 def shares_from_winner(sheet: Sheet, column: str, a: Labels, b: Labels) -> Floats:
     """The first model's share of each vote, and NaN for a blank. `a` and `b` share their names."""
     winner = Labels.of(sheet.columns[column])
-    words = [re.sub(r"[\W_]", "", name.casefold()) for name in winner.names]
+    words = [re.sub(r"[\s_()\[\]]", "", name.casefold()) for name in winner.names]
     by_side = np.array([_SHARES.get(word, np.nan) for word in words])[winner.codes]
     index = {name: code for code, name in enumerate(a.names)}
     model = np.array([index.get(name, -1) for name in winner.names], dtype=np.int16)[winner.codes]

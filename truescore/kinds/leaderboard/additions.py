@@ -18,7 +18,7 @@ class Headline(Finding):
 
     @property
     def counts_pairs(self) -> bool:
-        """Whether it gives the number of distinguishable pairs, which then needs no other."""
+        """Whether it says how much of the order is real, in place of the usual count of pairs."""
         return False
 
     @property

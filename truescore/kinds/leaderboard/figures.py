@@ -85,12 +85,13 @@ def leading_gaps(view: RankingView, width: int) -> Figure:
 
 def leaderboard(view: RankingView, width: int, most: int = LABELLED) -> Figure:
     scale, top = view.scale, view.results.leaderboard[:most]
+    grouped = view.results.leaderboard[-1].tier < len(view.results.leaderboard)
     return row_plot(
         width,
         [f"{row.rank}. {row.judge}" for row in top],
         [_point(scale, at, Mark(BLUE), row.score, row.low, row.high) for at, row in enumerate(top)],
         f"{view.terms.score_title}{scale.score_unit}",
-        breaks=[at for at in range(1, len(top)) if top[at].tier != top[at - 1].tier],
+        breaks=[at for at in range(1, len(top)) if grouped and top[at].tier != top[at - 1].tier],
     )
 
 

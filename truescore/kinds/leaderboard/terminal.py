@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from truescore.kinds.leaderboard import tables
+from truescore.kinds.leaderboard.findings.cautions import ranks_a_cost_highest
 from truescore.kinds.leaderboard.results import RankingResults
 from truescore.kinds.leaderboard.shown import LABELLED, shown_judges
 from truescore.kinds.leaderboard.view import RankingView
@@ -45,6 +46,8 @@ def set_aside(results: RankingResults) -> Iterator[str]:
         yield f"Blank: {count(gaps.blank_repeats, 'repeat')} of examples that have other repeats."
     if gaps.unweighted_subsets:
         yield f"Left out for a weight of zero: {', '.join(gaps.unweighted_subsets)}."
+    if ranks_a_cost_highest(results):
+        yield f"Warning: the highest {results.data.score_name} ranks first. See --lower-is-better."
     for caution in results.cautions:
         text = labels_in("leaderboard")["cautions"][caution.kind]
         yield "Warning: " + text.format(

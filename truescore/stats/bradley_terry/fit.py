@@ -19,9 +19,8 @@ class Fit:
     covariance: Floats  # (J, J) the sandwich's, with the factor G/(G-1)
     steady_covariance: Floats  # (J, J) were all votes independent, and alike in their spread
     units: int  # G
-    # By model, from each unit's share w of its information: the sums of w² and of w²/(1-w).
-    concentration: Floats
-    inverse_df: Floats
+    concentration: Floats  # (J,) the sum of the squared shares of a model's information by unit
+    df: Floats  # (J,) from those shares
     effect: float = np.nan  # of the covariate
     effect_se: float = np.nan
 
@@ -87,13 +86,22 @@ def fit_strengths(votes: Votes) -> Fit | None:
         covariance=covariance[own, own],
         steady_covariance=(dispersion or 1.0) * bread[own, own],
         units=units,
-        concentration=np.asarray(np.bincount(model, copies * share**2), dtype=float),
-        inverse_df=np.asarray(
-            np.bincount(model, copies * share**2 / np.maximum(1 - share, 1e-12)), dtype=float
-        ),
+        concentration=np.bincount(model, copies * share**2).astype(float),
+        df=_degrees_of_freedom(model, share, copies),
         effect=np.nan if each.z is None else float(parameters[-1]),
         effect_se=np.nan if each.z is None else float(np.sqrt(max(covariance[-1, -1], 0))),
     )
+
+
+def _degrees_of_freedom(model: Ints, share: Floats, copies: Floats) -> Floats:
+    """Satterthwaite's, by model; G - 1 for equal units.
+
+    A unit's variance grows as its size if its votes are independent, and as the square if they
+    are copies. This takes the power halfway between.
+    """
+    variance = share**1.5
+    squares = copies * variance**2 / np.maximum(1 - share, 1e-12)
+    return np.asarray(np.bincount(model, copies * variance) ** 2 / np.bincount(model, squares))
 
 
 def _counted(votes: Votes) -> tuple[_Rows, Floats]:

@@ -8,7 +8,7 @@ from truescore.stats.bradley_terry.fit import Fit
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
-FEW_UNITS = 30
+FEW_UNITS = 20
 # A few votes can all lie on the fitted line, and so give the sandwich nothing to measure.
 _LEAST_OF_STEADY_VARIANCE = 2 / 3
 
@@ -68,7 +68,7 @@ def least_strength_to_win_all(opponents: Floats, alpha: float) -> float:
 
 def thinly_measured(fit: Fit, few: int = FEW_UNITS) -> Bools:
     """The models whose votes are worth fewer than `few` equal units."""
-    return 1 / fit.inverse_df < few
+    return fit.df < few
 
 
 def _care(fit: Fit, few: int) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ def _care(fit: Fit, few: int) -> tuple[Floats, Floats]:
 
     With equal units these are G - 1 and 1.
     """
-    usual, own = fit.units - 1, 1 / fit.inverse_df
+    usual, own = fit.units - 1, fit.df
     thin = thinly_measured(fit, few)
     unexplained = np.where(fit.concentration < 1 - 1e-9, 1 - fit.concentration, np.nan)
     stretch = np.sqrt(usual / fit.units / unexplained)

@@ -71,3 +71,19 @@ def rateable(votes: Votes) -> Ints:
     inside = (votes.points * (group[:, None] == group)).sum(axis=1)
     sizes, weights = np.bincount(group), np.bincount(group, inside)
     return np.flatnonzero(group == np.lexsort((weights, sizes))[-1])
+
+
+def with_sweeps_softened(votes: Votes) -> Votes:
+    """Where one set of models won every vote against another, add a single tie between them.
+
+    Their gap is then finite, and understated. The tie joins the cluster of one of those votes.
+    """
+    sets, group = connected_components(votes.points > 0, connection="strong")
+    first, second = group[votes.a].astype(np.intp), group[votes.b]
+    across = np.flatnonzero(first != second)
+    if not len(across):
+        return votes
+    link = np.minimum(first, second)[across] * sets + np.maximum(first, second)[across]
+    added = across[np.unique(link, return_index=True)[1]]
+    softened = votes.take(np.concatenate([np.arange(len(votes)), added]))
+    return replace(softened, share=np.concatenate([votes.share, np.full(len(added), 0.5)]))

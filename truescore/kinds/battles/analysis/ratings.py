@@ -10,7 +10,7 @@ from truescore.core.arrays import Bools, Floats, Ints
 from truescore.kinds.battles.options import BattleSettings
 from truescore.stats.bradley_terry.fit import Fit, fit_strengths
 from truescore.stats.bradley_terry.inference import FEW_UNITS, compare_strengths, estimate_strengths
-from truescore.stats.bradley_terry.votes import Votes, rateable
+from truescore.stats.bradley_terry.votes import Votes, rateable, with_sweeps_softened
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 from truescore.stats.ranks import shared_ranks
@@ -47,6 +47,11 @@ class Ratings:
     def rated_votes(self) -> Votes:
         """Between rated models, numbered by their places."""
         return self.votes.among(self.order)
+
+    @cached_property
+    def between_rated(self) -> Bools:
+        rated = self.overall.row >= 0
+        return np.asarray(rated[self.votes.a] & rated[self.votes.b])
 
     @property
     def examples(self) -> int:
@@ -97,8 +102,20 @@ class Ratings:
     def _by_category(self) -> list[_Fitted | None]:
         if len(self.subsets) == 1:
             return [self.overall]
-        ends = np.searchsorted(self.category, np.arange(len(self.subsets) + 1))
-        return [_fitted(self.votes.take(np.arange(*ends[s : s + 2]))) for s in range(len(ends) - 1)]
+        rows = np.flatnonzero(self.between_rated)
+        ends = np.searchsorted(self.category[rows], np.arange(1, len(self.subsets)))
+        return [
+            _fitted(with_sweeps_softened(self.votes.take(part))) for part in np.split(rows, ends)
+        ]
+
+    def without_ties(self) -> "Ratings | None":
+        """None if a model would then be linked to the rest by no vote."""
+        rows = self.between_rated & (self.votes.share != 0.5)
+        votes = self.votes.take(rows)
+        fitted = _fitted(with_sweeps_softened(votes))
+        if not fitted or (fitted.row[self.order] < 0).any():
+            return None
+        return _ranked(fitted, votes, self.names, self.subsets, self.category[rows], self.settings)
 
 
 def rate(
@@ -109,8 +126,18 @@ def rate(
     settings: BattleSettings,
 ) -> Ratings | None:
     """None if fewer than two models have finite ratings."""
-    if not (fitted := _fitted(votes)):
-        return None
+    fitted = _fitted(votes)
+    return _ranked(fitted, votes, names, subsets, category, settings) if fitted else None
+
+
+def _ranked(
+    fitted: _Fitted,
+    votes: Votes,
+    names: Sequence[str],
+    subsets: Sequence[str],
+    category: Ints,
+    settings: BattleSettings,
+) -> Ratings:
     rated = np.flatnonzero(fitted.row >= 0)
     ranks = shared_ranks(fitted.fit.strengths, np.full(len(rated), _NOISE))
     order = np.argsort(ranks, kind="stable")

@@ -31,7 +31,7 @@ def try_alternatives(
     for choice, value, other in _other_ratings(battles, ratings):
         if other:
             rows.append(findings_on_other(choice, value, other, settings, ratings, pair))
-            if choice == "covariate":
+            if choice == "covariate" and other.overall.fit.effect_se > 1e-9:
                 effects.append(_effect("length" if value == "length" else "position", other))
     other_correction = "bh" if settings.correction == "holm" else "holm"
     changed = settings.model_copy(update={"correction": other_correction})
@@ -53,13 +53,8 @@ def _other_ratings(battles: Battles, own: Ratings) -> Iterator[tuple[str, str, R
             yield "clusters", column, refit(cluster=cluster)
     if thinly_measured(own.overall.fit).any() and battles.cluster:
         yield "test", "plain", replace(own, few_units=0)
-    if (decisive := votes.share != 0.5).any() and not decisive.all():
-        kept = votes.take(decisive)
-        yield (
-            "ties",
-            "dropped",
-            rate(kept, own.names, own.subsets, own.category[decisive], own.settings),
-        )
+    if (votes.share == 0.5).any():
+        yield "ties", "dropped", own.without_ties()
     yield "covariate", "position", refit(covariate=np.ones(len(votes)))
     if battles.longer is not None:
         yield "covariate", "length", refit(covariate=battles.longer)

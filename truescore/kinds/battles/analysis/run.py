@@ -1,5 +1,7 @@
 """Ask every question of a leaderboard of battles."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from truescore.core.arrays import nan_as_none
@@ -20,6 +22,7 @@ from truescore.kinds.leaderboard.results import Caution, Data, Gaps, Subsets
 from truescore.stats.bradley_terry.inference import FEW_UNITS, thinly_measured
 from truescore.stats.bradley_terry.votes import Votes
 
+_ENOUGH_EQUAL_UNITS = 300
 _MOST_SEARCHED_CATEGORIES = 200
 _ALL_SEARCHED_UP_TO, _SEARCHED_OTHERWISE = 200, 50
 
@@ -52,7 +55,7 @@ def analyse_battles(battles: Battles, settings: BattleSettings) -> BattleResults
             blank_repeats=0,
             unweighted_subsets=[],
         ),
-        cautions=[Caution(kind="few", value=fit.units)] if fit.units < FEW_UNITS else [],
+        cautions=list(_cautions(votes, fit.units)),
         featured=feature(ratings, pairs.between(*pair), table, None),
         pairing=None,
         alternatives=alternatives,
@@ -114,6 +117,15 @@ def _searched(ratings: Ratings) -> int:
         return 0
     models = len(ratings.order)
     return models if models <= _ALL_SEARCHED_UP_TO else _SEARCHED_OTHERWISE
+
+
+def _cautions(votes: Votes, units: int) -> Iterator[Caution]:
+    if units < FEW_UNITS:
+        yield Caution(kind="few", value=units)
+    if votes.cluster is not None:
+        shares = np.bincount(votes.cluster) / len(votes)
+        if 1 / np.sum(shares**2) < min(units / 2, _ENOUGH_EQUAL_UNITS):
+            yield Caution(kind="unequal", value=float(shares.max()))
 
 
 def _categories(ratings: Ratings) -> Subsets:

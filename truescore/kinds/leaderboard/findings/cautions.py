@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from truescore.core.units import is_cost
+from truescore.kinds.leaderboard.results import RankingResults
 from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.article import Finding
 
@@ -41,6 +43,10 @@ class GuardedAgainstSkew(Caution):
     range_is_guessed: bool
 
 
+class CostRankedHighest(Caution):
+    """The score's name says that it is a cost, and yet the highest ranks first."""
+
+
 class LoneUnit(Caution):
     """Some subset lies within one unit."""
 
@@ -64,12 +70,20 @@ _BY_KIND = {
 }
 
 
+def ranks_a_cost_highest(results: RankingResults) -> bool:
+    data = results.data
+    plain = data.is_mean and not data.are_verdicts and not results.settings.lower_is_better
+    return plain and is_cost(data.score_name or "")
+
+
 def find_cautions(view: RankingView) -> Iterator[Caution]:
     results = view.results
     few_clusters = results.data.clustering != "none" and results.data.units < _FEW_CLUSTERS
     if few_clusters:
         tried = any(row.value == "worst-case" for row in results.alternatives)
         yield FewClusters(results.data.units, tried)
+    if ranks_a_cost_highest(results):
+        yield CostRankedHighest(0)
     guard = results.data.guard
     if guard:
         yield GuardedAgainstSkew(guard.skewness, guard.skewness > 1, guard.source == "guessed")

@@ -51,6 +51,8 @@ class AllEqual(_Own):
 class VerifiedTop(_Own):
     top: TopVerdict
     judges: int
+    lead: float  # of the last inside over the first outside
+    overturned: Overturned | None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class PairVerdict(_Own):
     a: Standing
     b: Standing
     has_interval: bool
+    clear_alone: bool  # undecided only once the other pairs are allowed for
     among_others: bool
     overturned: Overturned | None
 
@@ -153,27 +156,29 @@ def _true_of(view: RankingView) -> Iterator[Headline]:
     if top and len(board) > 2 and not all_equal:
         yield _top(view, top, featured.overall)
     yield from _on_subsets(view, featured)
-    if len(board) > 2 and not all_equal:
+    # "No pair differs" is true of all pairs at once, but would seem to deny a verified top.
+    denies_top = top and top.case == "verified" and not results.summary.distinguishable
+    if len(board) > 2 and not all_equal and not denies_top:
         yield _supported_order(view)
 
 
 def _top(view: RankingView, top: TopVerdict, pair: Pair) -> Headline:
     board = view.results.leaderboard
+    other = [row for row in view.results.alternatives if row.overturns and "leader" in row.changes]
+    only_the_leader = (row.model_copy(update={"changes": ["leader"]}) for row in other)
+    change = (
+        None if top.several else next((overturned(view, pair, r) for r in only_the_leader), None)
+    )
     if top.case == "verified":
-        return VerifiedTop(top, len(board))
+        return VerifiedTop(top, len(board), board[top.k - 1].score - board[top.k].score, change)
     if top.case == "tied":
         level = [row for row in board if row.rank == board[top.k].rank]
         return TieAtTheCut(top, len(board), [row.judge for row in level], level[0].score)
     contenders = sum(row.rank_low == 1 for row in board)
-    other = [row for row in view.results.alternatives if row.overturns and "leader" in row.changes]
-    only_the_leader = [row.model_copy(update={"changes": ["leader"]}) for row in other[:1]]
-    return UnverifiedTop(
-        top,
-        len(board),
-        contenders,
-        "all" if contenders == len(board) else "wide" if 2 * contenders > len(board) else "narrow",
-        next((overturned(view, pair, row) for row in only_the_leader), None),
-    )
+    few = 2 * contenders <= len(board)
+    field: Literal["narrow", "wide", "all"]
+    field = "all" if contenders == len(board) else "narrow" if few else "wide"
+    return UnverifiedTop(top, len(board), contenders, field, change)
 
 
 def _pair_verdict(view: RankingView, featured: Pair) -> PairVerdict:
@@ -186,7 +191,8 @@ def _pair_verdict(view: RankingView, featured: Pair) -> PairVerdict:
         pair,
         board[pair.a],
         board[pair.b],
-        has_interval=pair.low is not None and pair.low != pair.high,
+        has_interval=pair.low is not None and pair.low < 0 < (pair.high or 0),
+        clear_alone=not pair.distinguishable and pair.p < results.settings.alpha,
         among_others=len(board) > 2,
         overturned=next((overturned(view, featured, row) for row in changes), None),
     )

@@ -9,7 +9,7 @@ from truescore.kinds.leaderboard.view import RankingView
 
 @dataclass(frozen=True)
 class Dependence:
-    """The other choices under which a verified top is not verified."""
+    """The other choices under which the verdict on the top is the opposite."""
 
     on: list[str]  # "the weighting"
     choices: list[str]  # "with subsets weighted equally"
@@ -28,7 +28,7 @@ class TopVerdict:
     pairs_across: int
     stricter_matrix: bool  # verified, although a pair across the cut is undecided there
     dependence: Dependence | None
-    verified_otherwise: list[str]  # choices under which an unverified top is verified
+    always_checked: bool  # no other choice leaves out one of the top
 
 
 def find_top_verdict(view: RankingView) -> TopVerdict | None:
@@ -51,8 +51,10 @@ def find_top_verdict(view: RankingView) -> TopVerdict | None:
         p=leader.p,
         pairs_across=k * (len(board) - k),
         stricter_matrix=leader.verified and _undecided_across(view, leader),
-        dependence=Dependence(list(topics), choices) if leader.verified and changed else None,
-        verified_otherwise=[] if leader.verified else choices,
+        dependence=Dependence(list(topics), choices) if changed else None,
+        always_checked=all(
+            row.top_verified is not None for row in results.alternatives if row.choice != "without"
+        ),
     )
 
 

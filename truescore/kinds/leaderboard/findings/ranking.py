@@ -77,7 +77,7 @@ def find_ranking(view: RankingView, *, scores_shown: bool) -> Ranking:
         long=judges > LABELLED,
         labelled=labelled,
         last_labelled=board[labelled - 1],
-        rules_divide_tiers=board[labelled - 1].tier > 1,
+        rules_divide_tiers=board[labelled - 1].tier > 1 and board[-1].tier < judges,
         has_tiers=1 < board[-1].tier < judges,
         table_cut_to=shown if shown < judges else None,
         tiers=_tiers(view) if judges > 2 else None,

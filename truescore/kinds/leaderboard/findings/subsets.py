@@ -109,6 +109,7 @@ def _pair_by_subset(view: RankingView, featured: Featured) -> PairBySubset:
         sum(side.subsets for side in sides),
         len(plotted_subsets(featured.by_subset)),
     )
+    defined = sum(gap is not None for gap in featured.by_subset.gap)
     least = featured.smallest_detectable
     impossible = results.data.are_fractions and (least or 0) >= 1
     return PairBySubset(
@@ -119,7 +120,7 @@ def _pair_by_subset(view: RankingView, featured: Featured) -> PairBySubset:
         sides=sides if differing else [],
         sensitivity="unknown" if least is None else "too_small" if impossible else "known",
         near_chance=_near_chance(view, featured),
-        plot_cut_to=plotted if plotted < len(results.subsets.n) else None,
+        plot_cut_to=plotted if plotted < defined else None,
         percentile=results.settings.test == "bootstrap" and results.data.is_mean,
         flips_signs=results.settings.test != "bootstrap" and results.data.is_mean,
     )

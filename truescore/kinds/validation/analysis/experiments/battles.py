@@ -74,6 +74,7 @@ _ARENAS = {
     "battles_plain": _Arena(_EVEN, (800,), 0.6),
     "battles_few_clusters": _Arena(_EVEN, (100,) * 13, 0.9, form=0.5),
     "battles_unequal_clusters": _Arena(_EVEN, (600, 250, 120, 80, 60, *(30,) * 8), 1.8, form=0.5),
+    "battles_two_large_clusters": _Arena((1, 1), (150, 150, *(5,) * 200), 0.6, form=0.5),
     "battles_unequal_counts": _Arena((4, 300, 100, 30, 10, 4, 2, 1), (1000,), 1.6),
 }
 SCENARIOS = tuple(Scenario(name, partial(_trials, arena)) for name, arena in _ARENAS.items())
