@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from scipy.special import stdtrit
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats import intervals
 from truescore.stats.batches import Batch, run_tests
 from truescore.stats.design import Design
@@ -15,6 +15,7 @@ from truescore.stats.family import Family, Stack
 from truescore.stats.guard import Guard
 
 Index = TypeVar("Index", int, Ints)
+_MUCH_WIDER = 1.1
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Comparisons(Tested):
     effective_examples: Floats
     df: float
     level: float
+    # The guard widened the interval, so that `se` alone says little about the test's power.
+    widened: Bools | bool = field(default=False, kw_only=True)
 
     @classmethod
     def of_one_test(cls, p: Floats, **estimates: Any) -> Self:
@@ -132,6 +135,7 @@ def _finish(
             if verdicts
             else intervals.t_interval(gap, se, t)
         )
+    widened = guarded_high - guarded_low > _MUCH_WIDER * np.nan_to_num(high - low)
     low = np.fmin(low, np.minimum(guarded_low, gap))
     high = np.fmax(high, np.maximum(guarded_high, gap))
     for table in range(family.tables):
@@ -151,4 +155,5 @@ def _finish(
             effective_examples=n0[at],
             df=family.df,
             level=1 - alpha,
+            widened=widened[at],
         )

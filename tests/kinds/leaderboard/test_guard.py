@@ -36,3 +36,17 @@ def test_a_huge_system_leaves_the_others_their_order_and_results():
     for row, expected in zip(results.leaderboard[1:], alone.leaderboard, strict=True):
         assert (row.judge, row.low, row.high) == (expected.judge, expected.low, expected.high)
     assert results.pairs.p[-1] == pytest.approx(alone.pairs.p[0])
+
+
+def test_planning_figures_are_withheld_where_the_guard_sets_the_interval():
+    scores = np.random.default_rng(1).lognormal(0, 0.6, (2, 200))
+    table = wide(scores, subset=np.arange(200) // 100)
+    guarded, plain = (analyse(table, range=(0, 1000), test=t) for t in ("guarded", "sign-flip"))
+    for results, given in ((guarded, False), (plain, True)):
+        pairs = results.pairs
+        figures = (
+            *pairs.detectable_gap,
+            *pairs.examples_needed,
+            results.featured.smallest_detectable,
+        )
+        assert [figure is not None for figure in figures] == [given] * 3

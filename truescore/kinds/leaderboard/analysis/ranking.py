@@ -43,6 +43,7 @@ def rank_judges(board: Ranked) -> tuple[list[Standing], Pairs, Summary]:
     growth = power.growth_needed(compared.gap, *evidence, threshold, verdicts=verdicts)
     # Where the approximation calls an undecided gap detectable, it does not fit this pair.
     plannable = ~decided & ~(np.abs(compared.gap) >= detectable) & ~(growth <= 1)
+    plannable &= np.logical_not(compared.widened)
     pairs = Pairs(
         a=compared.a.tolist(),
         b=compared.b.tolist(),

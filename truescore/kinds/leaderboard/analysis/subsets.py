@@ -36,6 +36,7 @@ class BySubset(Tested):
     high: Floats
     effective_examples: Floats
     df: Floats
+    widened: Floats  # 1 or 0
 
 
 def compare_by_subset(board: Ranked, judges: list[int], every_test: bool = True) -> BySubset:
@@ -118,6 +119,8 @@ def feature(board: Ranked, overall: Pair, table: BySubset, chance: float | None)
         threshold,
         verdicts=board.counts_verdicts,
     )
+    if (table.widened[0] == 1).any():
+        detectable[:] = np.nan  # the smallest may be among those that the formula does not fit
     by_bootstrap = adjust(table.p_bootstrap[0], settings.correction) <= settings.alpha
     return Featured(
         overall=overall,
