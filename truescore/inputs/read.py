@@ -1,7 +1,7 @@
 """Read any mix of result files into Verdicts, recognising each file's format."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,6 +10,7 @@ from truescore.core.notices import Notice
 from truescore.core.progress import progress
 from truescore.inputs import limits
 from truescore.inputs.align import align
+from truescore.inputs.fetch.addresses import source_name
 from truescore.inputs.formats import claims
 from truescore.inputs.formats.protocol import File, Format, Part, PlainTable
 from truescore.inputs.formats.runs import Run
@@ -57,9 +58,11 @@ def read_unaligned(
 ) -> Unaligned:
     """The included systems' rows. If not `alone`, they must have ids, to pair with another read."""
     runs: list[UsedRun] = []
+    in_parts = not alone or any(isinstance(source, Mapping) for source in sources)
 
     def read_some(some: Sequence[Source]) -> tuple[LongTable, Origin]:
-        data = _read(locate(some, reading.include), reading, request, alone=alone)
+        located = locate(some, reading.include)
+        data = _read(located, _files(located, reading, in_parts), reading, request, alone=alone)
         runs.extend(data.runs)
         return data.table, data.origin
 
@@ -71,10 +74,12 @@ def read_unaligned(
     return Unaligned(table, origin, tuple(runs))
 
 
-def _read(located: Located, reading: Reading, request: Request, *, alone: bool) -> Unaligned:
+def _read(
+    located: Located, found: Iterable[File], reading: Reading, request: Request, *, alone: bool
+) -> Unaligned:
     where = listing(located.origin.files, 3)
     parts: list[Part] = []
-    for format, claimed in _by_format(_files(located, reading, where)):
+    for format, claimed in _by_format(found):
         _refuse_column_options(format, reading, where)
         parts += format.read(_one_at_a_time(claimed), reading)
 
@@ -84,11 +89,14 @@ def _read(located: Located, reading: Reading, request: Request, *, alone: bool) 
     if runs := [part for part in parts if isinstance(part, Run)]:
         table, used = combine(runs, reading, request, _command(located))
         tables.insert(0, table)
+    notes = [note for each in plain for note in each.notes]
     # A folder of logs also holds manifests and summaries.
-    if tables and (others := {each.path.name for each in plain if not each.named}):
-        skipped = f"Files that are not {tables[0].format} were skipped: {listing(sorted(others))}."
-        tables[0].notes.append(Notice(skipped))
-        plain = [each for each in plain if each.named]
+    tools = [table.format for table in tables] + [each.tool for each in plain if each.tool]
+    others = {source_name(each.path) for each in plain if not (each.named or each.tool)}
+    if tools and others:
+        skipped = f"Files that are not {tools[0]} were skipped: {listing(sorted(others))}."
+        notes.append(Notice(skipped))
+        plain = [each for each in plain if each.named or each.tool]
     tables += read_tables(
         [each.path for each in plain],
         located.frames,
@@ -100,6 +108,7 @@ def _read(located: Located, reading: Reading, request: Request, *, alone: bool) 
     )
     if not tables:
         raise InputError(f"{where}: these files hold no per-example scores. Give the run's folder.")
+    tables[0].notes.extend(notes)
     return Unaligned(concatenate(tables), located.origin, used)
 
 
@@ -109,14 +118,15 @@ def _command(located: Located) -> str:
     return shlex.join(["truescore", "report", *sources, "-o", "report"])
 
 
-def _files(located: Located, reading: Reading, where: str) -> Iterator[File]:
+def _files(located: Located, reading: Reading, in_parts: bool) -> Iterator[File]:
+    where = listing(located.origin.files, 3)
     names, paths = judge_names(located.paths), located.paths
     if are_named_by_path(paths):
         paths = select(names, reading.include, where)
         limits.check_judges(len(paths), where)
     with progress("Reading files", len(paths), long=len(paths) > 20) as advance:
         for path in paths:
-            yield File(path, names[path], named=path in located.named)
+            yield File(path, names[path], named=path in located.named, in_parts=in_parts)
             advance(1)
 
 

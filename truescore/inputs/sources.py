@@ -1,6 +1,7 @@
 """Turn what the user named (files, folders, URLs, Hub addresses) into local files."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,8 @@ OneSource = str | os.PathLike[str] | pd.DataFrame
 Source = OneSource | Mapping[Any, OneSource | pd.Series]  # by the name of each one's system
 # In a folder, plain text is more likely a note, and a spreadsheet that cannot be read is refused.
 _LOOKED_FOR = {*files.ENDINGS, ".xls", ".ods"} - {".txt", ".tab"}
+# Not hidden on purpose: the results of a model at ./ckpt or ../ckpt, and DeepEval's last run.
+_HIDDEN = re.compile(r"~\$|\.(?!\.?__[^\W_]|latest_test_run\.json)")
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ def _walk(folder: Path, ours: frozenset[Path] = frozenset()) -> list[Path]:
         ours |= {folder / "results.json", folder / "changes.json"}
     found = []
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$")) or entry in ours:
+        if _HIDDEN.match(entry.name) or entry in ours:
             continue
         if entry.is_dir():
             loops = folder.resolve().is_relative_to(entry.resolve())

@@ -313,7 +313,8 @@ def test_ragas_in_any_file_type_and_order(tmp_path, ending, save):
         table = pd.read_csv(path, index_col=0).rename(columns={"string_present": "faithfulness"})
         save(table.sample(frac=1, random_state=seed), tmp_path / f"{path.stem}.{ending}")
     verdicts = read(tmp_path)
-    assert verdicts.digest == read(LOGS / "ragas_exports", score="string_present").digest
+    by_name = {name: LOGS / f"ragas_exports/{name}.csv" for name in ("shaky", "steady")}
+    assert verdicts.digest == read(by_name, score="string_present").digest
     assert "faithfulness" in said(verdicts, Topic.GUESS)
 
 

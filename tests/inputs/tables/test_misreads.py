@@ -217,7 +217,7 @@ def test_a_code_among_verdicts_in_words_is_missing():
 
 
 def test_a_constant_among_ratings_is_questioned():
-    assert "one value throughout: 'year'" in said(read(RATINGS.assign(year=2021)))[0]
+    assert "one value throughout: 'round'" in said(read(RATINGS.assign(round=3)))[0]
 
 
 def test_minus_one_may_be_a_loss():

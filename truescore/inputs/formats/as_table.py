@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable
 
 from truescore.inputs.formats import plain_tables
 from truescore.inputs.formats.protocol import File, Format, Part
-from truescore.inputs.formats.runs import Run
 from truescore.inputs.options import Reading
 from truescore.inputs.tables import roles
 
@@ -12,7 +11,7 @@ from truescore.inputs.tables import roles
 def table_format(
     name: str,
     recognises: Callable[[File], bool],
-    read_runs: Callable[[list[File], Reading], Iterable[Run]],
+    read_runs: Callable[[list[File], Reading], Iterable[Part]],
     is_companion: Callable[[File], bool] = lambda file: False,
     score_columns: Collection[str] = (),
 ) -> Format:

@@ -41,7 +41,7 @@ def read(claimed: Iterable[File], options: Reading) -> list[Run]:
             results = [result for case in cases for result in case.get("metricsData") or []]
             falling |= {result["name"] for result in results if _lower_is_better(result)}
             for name in {result["name"] for result in results}:
-                gradings[name].add(_grading([r for r in results if r["name"] == name]))
+                gradings[str(name)].add(_grading([r for r in results if r["name"] == name]))
 
     sole = next(iter(gradings)) if len(gradings) == 1 and not falling else None
     chosen = options.score or sole or _SUCCESS
@@ -78,7 +78,7 @@ def _run(file: File, cases: list[Any]) -> Run:
     failures = []
     for example, case in zip(examples, cases, strict=True):
         for result in case.get("metricsData") or []:
-            metrics[result["name"]].append((example, "", _number(result.get("score"))))
+            metrics[str(result["name"])].append((example, "", _number(result.get("score"))))
             if result.get("error") or result.get("score") is None:
                 failures.append(Failure(example, "", _GRADER_FAILED, result["name"]))
         if any(failure.example == example for failure in failures[-1:]):

@@ -15,6 +15,7 @@ from truescore.inputs.formats.telling_apart import kept_apart
 from truescore.inputs.options import Reading
 
 _PASSED = ("pass", "success")  # the second is the word before version 0.2.1
+_FAILED = ("fail", "timeout", "failed", "timed out")
 # The parts of a result's path that say nothing of the model.
 _NOT_THE_MODEL = re.compile(
     r"(^|[._-]+)(eval_results|samples|sanitized|humaneval|mbpp)(\+|[_-]?plus)?(?=$|[._-])", re.I
@@ -53,9 +54,9 @@ def _run(file: File) -> Run:
     metrics: dict[str, Scores] = defaultdict(list)
     for problem, results in problems.items():
         for attempt, (base, plus) in enumerate(_statuses(results)):
-            metrics["base"].append((problem, str(attempt), float(base in _PASSED)))
+            metrics["base"].append((problem, str(attempt), float(_passed(base))))
             if plus is not None:
-                passed = base in _PASSED and plus in _PASSED
+                passed = _passed(plus) and _passed(base)
                 metrics["plus"].append((problem, str(attempt), float(passed)))
     stated = file.fields.get("pass_at_k") or {}
     return Run(
@@ -69,6 +70,12 @@ def _run(file: File) -> Run:
         system_from="a file",
         example_from="a task_id",
     )
+
+
+def _passed(status: str) -> bool:
+    if status not in (*_PASSED, *_FAILED):
+        raise ValueError(f"unknown status {status!r}")
+    return status in _PASSED
 
 
 def _statuses(results: Any) -> list[tuple[str, str | None]]:

@@ -13,13 +13,15 @@ from typing import Any
 from truescore.core.errors import InputError
 from truescore.inputs import files
 from truescore.inputs.formats.protocol import File, Format
-from truescore.inputs.formats.runs import Clusters, Run, Scores, fingerprint
+from truescore.inputs.formats.runs import Clusters, Failure, Run, Scores, fingerprint
+from truescore.inputs.grader_failures import is_grader_error, records_failure
 from truescore.inputs.options import Reading
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 
 _TIME = r"\d{4}-\d\d-\d\dT[\d.:-]+"
 _SAMPLES = re.compile(rf"samples_(.+?)(?:_({_TIME}))?")
 _NOT_METRICS = frozenset({"doc_id", "target"})
+_NOT_GRADING = frozenset({"doc", "arguments", "resps", "filtered_resps"})
 _MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-f]+", re.IGNORECASE)
 _MEDIA = re.compile(r"image|audio|video|visual", re.IGNORECASE)
 _ARGUMENT = re.compile(r"([^,=]+)=((?:\{[^}]*\}|\[[^\]]*\]|[^,])*)")
@@ -76,11 +78,13 @@ def _run(path: Path, task: str, time: str, summary: Any, cluster: str | None) ->
     config = summary.get("configs", {}).get(task, {})
     metrics: dict[str, Scores] = defaultdict(list)
     prompts: dict[str, dict[str, str]] = defaultdict(dict)  # of each instruction, by metric
-    contents, groups = {}, {}
+    contents, groups, ungraded = {}, {}, set()
     not_means = _not_means(config)
     for _, sample in files.json_lines(path):
         doc = str(sample["doc_id"])
         contents[doc] = _question(sample, config)
+        if records_failure({key: sample[key] for key in sample.keys() - _NOT_GRADING}):
+            ungraded.add((doc, sample.get("filter", "none")))
         if cluster:
             if cluster not in sample["doc"]:
                 raise InputError(
@@ -121,9 +125,16 @@ def _run(path: Path, task: str, time: str, summary: Any, cluster: str | None) ->
         task=task,
         started=time,
         metrics=dict(metrics),
+        failures=[
+            Failure(example, repeat, "the grader failed", name)
+            for name, scores in metrics.items()
+            for example, repeat, _ in scores
+            if (example.split("#")[0], name.partition(",")[2]) in ungraded
+            and not is_grader_error(name.partition(",")[0])
+        ],
         reported={name: _stated(reported, name) for name in metrics},
         reported_errors={name: _stated(reported, key) for name, key in errors.items()},
-        expected_examples=summary.get("n-samples", {}).get(task, {}).get("effective"),
+        expected_examples=int(summary.get("n-samples", {}).get(task, {}).get("effective") or 0),
         logged_examples=len(contents),
         system_options=_system_options(summary),
         task_options=_task_options(summary, task),
@@ -198,6 +209,7 @@ def _system_options(summary: Any) -> dict[str, object]:
 
 def _task_options(summary: Any, task: str) -> dict[str, object]:
     config = summary.get("configs", {}).get(task, {})
+    sampler = (config.get("fewshot_config") or {}).get("sampler")
     return {
         **{
             key: _MEMORY_ADDRESS.sub("", str(config[key]))
@@ -206,6 +218,7 @@ def _task_options(summary: Any, task: str) -> dict[str, object]:
         },
         **(config.get("generation_kwargs") or {}),
         "shots": summary.get("n-shot", {}).get(task),
+        "fewshot_strategy": None if sampler == "default" else sampler,
         "fewshot_seed": summary.get("config", {}).get("fewshot_seed"),
         "task_version": summary.get("versions", {}).get(task),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from truescore.core.errors import InputError
-from truescore.core.notices import Notice
+from truescore.core.notices import Notice, Topic
 from truescore.inputs import files
 from truescore.inputs.formats.as_table import table_format
 from truescore.inputs.formats.protocol import File
@@ -89,7 +89,7 @@ def _run(model: str, grades: list[_Grade], grader: str, metric: str, notes: list
             f"{public_name(model)} was graded again on some turns: the latest grades are used, and "
             f"{older:,} earlier ones left out. FastChat's show_result.py averages them all."
         )
-        notes = [*notes, Notice(text)]
+        notes = [*notes, Notice(text, Topic.GUESS)]
     questions = {example: grade.question for example, grade in latest.items()}
     has_turns = len(set(questions.values())) < len(latest)
     return Run(

@@ -1,13 +1,14 @@
 """What a format is, and the view of a file that it is given."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from truescore.core.notices import Notice
 from truescore.inputs import files
 from truescore.inputs.formats.runs import Run
 from truescore.inputs.long_table import LongTable
@@ -21,6 +22,7 @@ class File:
     path: Path
     name: str  # what the path calls its system: the stem, or the folders that tell it apart
     named: bool = True  # given by name, not found in a folder
+    in_parts: bool = False  # its examples will be paired with those of another read
 
     @property
     def ending(self) -> str:
@@ -81,6 +83,8 @@ class PlainTable:
     name: str
     named: bool
     document: dict[str, Any] | None  # if it was parsed to recognise it
+    tool: str = ""  # the format that knows the table, if one does
+    notes: Sequence[Notice] = ()
 
 
 Part = Run | PlainTable | LongTable

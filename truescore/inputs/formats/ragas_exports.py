@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import pandas as pd
 
 from truescore.core.errors import InputError
+from truescore.core.notices import Notice, Topic
 from truescore.inputs import files
 from truescore.inputs.formats.as_table import table_format
-from truescore.inputs.formats.protocol import File
+from truescore.inputs.formats.protocol import File, Part, PlainTable
 from truescore.inputs.formats.runs import Failure, Run, Scores, fingerprint
+from truescore.inputs.formats.runs.checks import missing_scores
 from truescore.inputs.formats.telling_apart import numbered
 from truescore.inputs.options import Reading
-from truescore.inputs.tables import roles
+from truescore.inputs.tables import pooling, roles
 from truescore.inputs.tables.load import load_sheet
 from truescore.inputs.tables.scores import read_scores
 from truescore.inputs.tables.sheet import Sheet, clean, simplified
@@ -67,15 +69,52 @@ def _header(file: File) -> Collection[str]:
     return file.first_record or file.fields
 
 
-def read(claimed: list[File], options: Reading) -> list[Run]:
-    return [_run(file, options) for file in claimed]
+def read(claimed: list[File], options: Reading) -> Sequence[Part]:
+    sheets = [load_sheet(file.path, roles.expected_table(options)) for file in claimed]
+    runs = [_run(file, sheet, options) for file, sheet in zip(claimed, sheets, strict=True)]
+    if not options.score or claimed[0].in_parts or not _ids_suffice(sheets, options):
+        return runs
+    # With its score named, such a file is a plain table, and has that table's ids and digest.
+    scored = [(run, options.score) for run in runs if options.score in run.metrics]
+    remarks = {Notice(run.remarks[metric]) for run, metric in scored if metric in run.remarks}
+    notes = [*missing_scores(scored), *remarks]
+    return [
+        PlainTable(file.path, file.name, file.named, None, FORMAT.name, notes) for file in claimed
+    ]
 
 
-def _run(file: File, options: Reading) -> Run:
-    sheet = load_sheet(file.path, roles.expected_table(options))
-    asked = [sheet.columns[name] for name in (*_QUESTION, *_REFERENCE) if name in sheet.columns]
-    rows = zip(*(map(clean, column) for column in asked[:2]), strict=True)
-    examples, clusters = numbered([fingerprint(*row) for row in rows])
+def _asked(sheet: Sheet) -> list[str]:
+    return [name for name in (*_QUESTION, *_REFERENCE) if name in sheet.columns][:2]
+
+
+def _rows(sheet: Sheet, columns: Iterable[str | None]) -> list[tuple[str, ...]]:
+    cells = (map(clean, sheet.columns[name]) for name in columns if name is not None)
+    return list(zip(*cells, strict=True))
+
+
+def _ids_suffice(sheets: list[Sheet], options: Reading) -> bool:
+    """Whether the tables' own ids, or the rows of a lone table, each stand for one question."""
+    pairs: set[tuple[object, object]] = set()
+    for sheet in sheets:
+        questions = _rows(sheet, _asked(sheet))
+        try:
+            found = roles.assign_roles(sheet, options)
+        except InputError:
+            return False
+        if "example" not in found:
+            return len(sheets) == 1 and len(set(questions)) == len(questions)
+        key = [found.get("subset"), found["example"]]
+        if len(set(_rows(sheet, [*key, found.get("repeat")]))) < len(questions):
+            return False
+        pairs.update(zip(_rows(sheet, key), questions, strict=True))
+    return all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True))
+
+
+def _run(file: File, sheet: Sheet, options: Reading) -> Run:
+    examples, clusters = numbered([fingerprint(*row) for row in _rows(sheet, _asked(sheet))])
+    free = sheet.columns.keys() - set(options.ignore)
+    subset = roles.like_role("subset", free)[:1]
+    pooled = pooling.pooled_guess(sheet, pooling.system_columns(free), _asked(sheet))
     metrics: dict[str, Scores] = {
         name: [(example, "", value) for example, value in zip(examples, values, strict=True)]
         for name in sheet.columns
@@ -93,6 +132,12 @@ def _run(file: File, options: Reading) -> Run:
             for example, _, value in scores
             if math.isnan(value)
         ],
+        subsets={
+            example: name
+            for example, (name,) in zip(examples, _rows(sheet, subset), strict=False)
+            if name
+        },
+        notes=[Notice(text, Topic.GUESS) for text in pooled],
         clusters=dict.fromkeys(metrics, clusters) if clusters else {},
         remarks={
             name: f"A low {name} is the better one, so ranking it needs --lower-is-better."

@@ -12,6 +12,7 @@ from truescore.core.notices import Notice, Topic
 from truescore.inputs import files
 from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.formats.runs import Failure, Run
+from truescore.inputs.formats.runs.publishable import public_name
 from truescore.inputs.options import Reading
 from truescore.inputs.sources import judge_names
 
@@ -91,12 +92,13 @@ def _run(system: str, reports: list[_Report], wanted: str | None) -> Run:
     scores = [(instance, "", float(instance in resolved)) for instance in instances]
     notes = []
     if len(reports) > 1:
-        notes.append(Notice(f"The {len(reports)} reports of {system} are joined as one run."))
+        text = f"The {len(reports)} reports of {public_name(system)} are joined as one run."
+        notes.append(Notice(text, Topic.GUESS))
     if (errors or unsubmitted) and wanted != _TESTED:
         text = (
-            f"Of {system}'s {len(instances):,} instances, {len(unsubmitted):,} had no prediction "
-            f"and {len(errors):,} ended in an error, such as a patch that did not apply. They "
-            f"count as unresolved, as in SWE-bench; --score {_TESTED} leaves them out."
+            f"Of {public_name(system)}'s {len(instances):,} instances, {len(unsubmitted):,} had no "
+            f"prediction and {len(errors):,} ended in an error, such as a patch that did not "
+            f"apply. They count as unresolved, as in SWE-bench; --score {_TESTED} leaves them out."
         )
         notes.append(Notice(text, Topic.WARNING))
     total = reports[0].total if len(reports) == 1 else len(instances)

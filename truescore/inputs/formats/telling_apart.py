@@ -7,10 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from truescore.core.errors import InputError, listing
-from truescore.core.notices import Notice
+from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.runs import Clusters, Run, fingerprint
 from truescore.inputs.formats.runs.publishable import public_name
 from truescore.inputs.sources import judge_names
+
+_NAMED_BY_FILES = Notice(
+    "Runs of one name on the same examples were read as separate systems, named by their files.",
+    Topic.GUESS,
+)
 
 
 def kept_apart(runs: Iterable[Run]) -> list[Run]:
@@ -30,7 +35,8 @@ def kept_apart(runs: Iterable[Run]) -> list[Run]:
             continue
         for run, path in zip(group, judge_names([r.path for r in group]).values(), strict=True):
             name = path if run.system in path else f"{run.system} ({path})"
-            named.append(replace(run, system=name, system_from="a file"))
+            notes = [*run.notes, _NAMED_BY_FILES]
+            named.append(replace(run, system=name, system_from="a file", notes=notes))
     return named
 
 

@@ -7,6 +7,7 @@ from truescore.inputs.tables.sheet import simplified
 _MEASURES = (
     "cost|costs|price|spend|usd|dollars|latency|duration|elapsed|runtime|time|seconds|secs|ms"
     "|tokens|length|len|words|chars|temperature|difficulty|weight|timestamp"
+    "|spent|ttft|retries|year|fold"
 )
 _QUALIFIERS = (
     "n|num|count|total|avg|mean|in|per|s|sec|prompt|input|output|response|completion|reasoning"
@@ -28,10 +29,6 @@ _METRIC = re.compile(
     r"|bleu\d?|rouge_?(\d|l|lsum)?|meteor|chrf|comet|bert_?score|perplexity|toxicity|coherence"
     r"|fluency|consistency|helpfulness|harmlessness|groundedness|hallucination|conciseness"
     r"|completeness|verbosity|ndcg|mrr|wer|cer|acc_norm|entity_recall|noise_sensitivity)(_score)?"
-)
-_GRADER_ERROR = re.compile(
-    r"(grader|grading|judge|judging|scorer|scoring|eval|evaluator|evaluation)"
-    r"_(error|err|failed|failure|exception|timeout)(_(message|msg))?"
 )
 # In order of preference.
 QUESTIONS = (
@@ -77,12 +74,6 @@ def is_id(name: str) -> bool:
 
 def is_metric(name: str) -> bool:
     return bool(_METRIC.fullmatch(words(name.rpartition(".")[2])))
-
-
-def is_grader_error(name: str) -> bool:
-    """However deep the column lies: `grader_error`, or `result.grader.error`."""
-    parts = words(name).split("_")
-    return any(_GRADER_ERROR.fullmatch("_".join(parts[-n:])) for n in (2, 3))
 
 
 def pattern(name: str) -> str:

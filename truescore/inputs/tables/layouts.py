@@ -101,6 +101,13 @@ def systems_in_rows(sheet: Sheet, roles: dict[str, str], columns: Collection[str
     return first if is_plain and not is_headed_as_ids else None
 
 
+def example_columns(columns: list[str]) -> list[str]:
+    """Of a turned table. Among numbered columns, one such as `params` describes the system."""
+    if _shared_pattern(columns) is None:
+        return columns
+    return [name for name in columns if "#" in pattern(name)]
+
+
 def _shared_pattern(names: Collection[str]) -> str | None:
     """Such as `q#`, if nearly all of the names are numbered in that way."""
     ((commonest, count),) = Counter(map(pattern, names)).most_common(1)

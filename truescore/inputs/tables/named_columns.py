@@ -8,6 +8,7 @@ import pandas as pd
 
 from truescore.core.arrays import Ints
 from truescore.core.errors import InputError
+from truescore.inputs.tables.scores import is_score
 from truescore.inputs.tables.sheet import Expected, Labels, Sheet, clean, simplified
 
 
@@ -30,7 +31,8 @@ def make_sheet(
         if not name and named:
             raise InputError(f"{source}, column {position}: it has values but no name. Name it.")
         if name in named:
-            raise InputError(f"{source}: two columns are named {name!r}. Rename or delete one.")
+            mend = "Add a header if there is none." if is_score(name) else "Rename or delete one."
+            raise InputError(f"{source}: two columns are named {name!r}. {mend}")
         named[name] = cells.reset_index(drop=True)
     return _without_repeated_headers(Sheet(source, named, numbers, unit))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,22 @@ import pandas as pd
 from truescore.core.arrays import Bools, Floats
 from truescore.core.errors import listing
 from truescore.core.notices import Notice, Topic
+from truescore.inputs.grader_failures import (
+    FLAGS,
+    has_content,
+    is_grader_error,
+    marks_failure,
+    may_mark_failure,
+    says_grader_failed,
+)
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.options import Reading
-from truescore.inputs.tables.column_names import is_grader_error, leaf, words
-from truescore.inputs.tables.scores import is_score, is_text, parse_labels, plain_numbers
+from truescore.inputs.tables.column_names import words
+from truescore.inputs.tables.scores import is_score, parse_labels, plain_numbers
 from truescore.inputs.tables.sheet import Labels, Sheet, blocks
 
-_USUAL_CODES = (-1, -9, -99, -100, -999, -1000, -9999, -99999, 99, 999, 9999)
-_GRADER_FAILED = re.compile(
-    r"(^|_)(grader|grading|scorer|scoring|judge)_(\w+_)?"
-    r"(error|failed|failure|crashed|exception|timeout|timed_out)(_|$)"
-)
+USUAL_CODES = (-1, -9, -99, -100, -999, -1000, -9999, -99999, 99, 999, 9999)
+_SOME_ERROR = re.compile(r"((api|parse|parsing)_)?(error|exception)(_(message|msg))?")
 
 
 def codes_among(scores: Floats) -> list[int]:
@@ -30,7 +36,7 @@ def codes_among(scores: Floats) -> list[int]:
     found: set[float] = set()
     low, high, count, are_whole = np.inf, -np.inf, 0, True
     for part in (scores[rows] for rows in blocks(len(scores))):
-        is_code = np.isin(part, _USUAL_CODES)
+        is_code = np.isin(part, USUAL_CODES)
         found.update(np.unique(part[is_code]))
         rest = part[~(is_code | np.isnan(part))]
         low, high = rest.min(initial=low), rest.max(initial=high)
@@ -50,8 +56,8 @@ def without_codes(table: LongTable, reading: Reading) -> LongTable:
     """Unless `--no-score` has said what the codes are, they are guessed from all the scores."""
     if reading.no_score:
         return table
-    if codes := codes_among(table.score):
-        is_code = np.isin(table.score, codes)
+    if (is_code := _coded(table)).any():
+        codes = np.unique(table.score[is_code]).astype(int)
         guess = (
             f"A score of {' or '.join(map(str, codes))} lies far outside the scale of the others, "
             f"and was taken for a failed grade: {_counted(table, is_code)} missing, not wrong. "
@@ -59,15 +65,34 @@ def without_codes(table: LongTable, reading: Reading) -> LongTable:
         )
         columns = replace(table.columns, guesses=(*table.columns.guesses, guess))
         return replace(table, score=np.where(is_code, np.nan, table.score), columns=columns)
-    is_code = table.score == -1
-    rare = 0 < is_code.sum() < np.count_nonzero(table.score == 0) / 2
-    if rare and is_code.sum() == np.count_nonzero(table.score < 0):
-        text = (
-            f"{_counted(table, is_code)} -1, which was read as a real score. If it marks a failed "
-            "grade, pass --no-score=-1."
-        )
-        return replace(table, notes=[*table.notes, Notice(text, Topic.WARNING)])
-    return table
+    if (code := _doubtful_code(table.score)) is None:
+        return table
+    text = (
+        f"{_counted(table, table.score == code)} {code:g}, which was read as a real score. If it "
+        f"marks a failed grade, pass --no-score={code:g}."
+    )
+    return replace(table, notes=[*table.notes, Notice(text, Topic.WARNING)])
+
+
+def _coded(table: LongTable) -> Bools:
+    """Which scores are codes. One system's large scale must not hide another's -999."""
+    is_code = np.isin(table.score, codes_among(table.score))
+    is_large = np.isin(table.score, [code for code in USUAL_CODES if abs(code) >= 999])
+    for judge in np.unique(table.judge.codes[is_large & ~is_code]):
+        own = table.judge.codes == judge
+        is_code |= own & is_large & np.isin(table.score, codes_among(table.score[own]))
+    return is_code
+
+
+def _doubtful_code(scores: Floats) -> float | None:
+    """A value that stands alone outside the scale, though not so as to settle what it means."""
+    low, high = np.fmin.reduce(scores, initial=0), np.fmax.reduce(scores, initial=0)
+    if low < 0 and low % 1 == 0 and (count := (scores == low).sum()) == (scores < 0).sum():
+        zeros = np.count_nonzero(scores == 0)
+        if count < (zeros / 2 if zeros else np.count_nonzero(scores > 0) / 10):
+            return float(low)
+    is_far = high in (999, 9999) and np.count_nonzero(scores > high / 9) == (scores == high).sum()
+    return float(high) if is_far and (scores < high).any() else None
 
 
 def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
@@ -81,9 +106,9 @@ def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
     elif codes or cells.astype("str").str.contains("[a-df-z]", case=False).any():
         labels = Labels.of(cells)
         if not reading.no_score and any(n.isalpha() and is_score(n) for n in labels.names):
-            values = np.array(_USUAL_CODES)  # among words such as "pass", they can be nothing else
+            values = np.array(USUAL_CODES)  # among words such as "pass", they can be nothing else
         marked = np.isin(parse_labels(labels), values) | labels.where(
-            lambda name: name.casefold() in codes or bool(_GRADER_FAILED.search(words(name)))
+            lambda name: name.casefold() in codes or says_grader_failed(name)
         )
     else:
         return None
@@ -93,23 +118,35 @@ def marked_cells(cells: "pd.Series", reading: Reading) -> Bools | None:
 def failed_rows(sheet: Sheet, columns: Collection[str], *, ranks_judges: bool) -> dict[str, Bools]:
     """Each of these columns that records a grader's failures, and the rows that it marks."""
     failed = {}
-    for name in columns:
+    for name in filter(may_mark_failure, columns):
         # Where judges are ranked, a judge's error is its own wrong answer.
-        if is_grader_error(name) and not (
-            ranks_judges and re.search("judg|evaluator", words(name))
-        ):
-            labels = Labels.of(sheet.columns[name])
-            values = parse_labels(labels)
-            if np.isin(values[~np.isnan(values)], (0, 1)).all():
-                failed[name] = (values == 1) | labels.where(_is_message)
-        elif leaf(name) in ("error", "status", "error_message", "error_type") and not ranks_judges:
-            labels = Labels.of(sheet.columns[name])
-            failed[name] = labels.where(lambda text: bool(_GRADER_FAILED.search(words(text))))
+        if ranks_judges and (re.search("judg|evaluator", words(name)) or not is_grader_error(name)):
+            continue
+        labels = Labels.of(sheet.columns[name])
+        values = parse_labels(labels)
+        if np.isin(values[~np.isnan(values)], FLAGS).all():
+            failed[name] = labels.where(partial(marks_failure, name))
     return {name: rows for name, rows in failed.items() if rows.any()}
 
 
+def other_errors(sheet: Sheet, columns: Collection[str], table: LongTable) -> list[Notice]:
+    """An error that is not plainly the grader's may be the system's own, so its score stands."""
+    notes = []
+    for name in columns:
+        if _SOME_ERROR.fullmatch(words(name.rpartition(".")[2])) and not is_grader_error(name):
+            rows = Labels.of(sheet.columns[name]).where(_is_message) & ~np.isnan(table.score)
+            # An error beside every wrong answer only says why it is wrong.
+            if rows.any() and not rows[table.score == np.nanmin(table.score)].all():
+                text = (
+                    f"Where {name!r} records an error, {_counted(table, rows)} read as given. "
+                    "If the error is not the system's own, leave those scores blank."
+                )
+                notes.append(Notice(text, Topic.WARNING))
+    return notes
+
+
 def _is_message(text: str) -> bool:
-    return text.casefold() not in ("ok", "{}", "[]") and is_text(pd.Series([text], dtype=object))
+    return has_content(text) and (text.casefold() == "true" or not is_score(text))
 
 
 def count_of_failures(table: LongTable, failed: Bools, evidence: Collection[str]) -> Notice:

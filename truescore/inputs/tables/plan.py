@@ -6,7 +6,7 @@ from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice
 from truescore.inputs.options import Reading
 from truescore.inputs.request import Request
-from truescore.inputs.tables import column_names, layouts, roles, wide
+from truescore.inputs.tables import column_names, layouts, pooling, roles, wide
 from truescore.inputs.tables.further_columns import columns_like, find_further
 from truescore.inputs.tables.mends import UnclearTableError
 from truescore.inputs.tables.scores import GOLD_HINT, is_text
@@ -73,7 +73,23 @@ def plan_reading(sheet: Sheet, reading: Reading, request: Request, *, alone: boo
         _find_scores(plan, reading)
     if "example" not in plan.roles and not plan.is_turned and ("judge" in plan.roles or not alone):
         _find_ids(plan)
+    if alone and not reading.judge and {"judge", "example", "repeat"} <= plan.roles.keys():
+        _question_the_judge(plan)
     return plan
+
+
+def _question_the_judge(plan: Plan) -> None:
+    """A constant column names no systems, though a column of repeats may hide that it does not."""
+    judge = plan.roles["judge"]
+    for name in roles.like_role("judge", plan.free):
+        is_constant = len(Labels.of(plan.sheet.columns[judge]).names) == 1
+        example = [plan.roles[role] for role in ("subset", "example") if role in plan.roles]
+        if is_constant and pooling.divides(plan.sheet, name, example):
+            plan.roles["judge"] = name
+            plan.guesses.append(
+                f"Column {judge!r} has one value throughout, so it names no systems."
+            )
+            return
 
 
 def _look_inside_records(plan: Plan, reading: Reading, *, alone: bool) -> None:
@@ -155,6 +171,7 @@ def _find_scores(plan: Plan, reading: Reading) -> None:
         plan.roles.pop("example", None)
         plan.roles["judge"] = systems
         plan.sheet = without_summary_systems(sheet, systems, plan.notes)
+        scores = layouts.example_columns(scores)
         plan.guesses.append(
             "The table seems to have a row for each system and a column for each example, so it "
             "was turned. If each row is an example, name the column of ids with --example."

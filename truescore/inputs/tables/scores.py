@@ -34,6 +34,11 @@ def is_score(text: str) -> bool:
     return _parse(text).form in ("word", "percent", "number")
 
 
+def is_false_or_blank(text: str) -> bool:
+    cell = _parse(text)
+    return cell.form == "blank" or cell.value == 0
+
+
 def parse_labels(labels: Labels) -> Floats:
     """Each cell as a score; NaN where it is blank or no score. Nothing is refused."""
     return np.array([_parse(name).value for name in labels.names])[labels.codes]

@@ -11,7 +11,7 @@ from truescore.inputs.long_table import ONE_JUDGE, ONLY_SUBSET, ColumnsRead, Lon
 from truescore.inputs.options import Reading
 from truescore.inputs.questions import fingerprints
 from truescore.inputs.request import NO_REQUEST, VERDICT, Request
-from truescore.inputs.tables import no_score, wide
+from truescore.inputs.tables import no_score, pooling, wide
 from truescore.inputs.tables.column_names import QUESTIONS, leaf, words
 from truescore.inputs.tables.further_columns import read_further
 from truescore.inputs.tables.plan import Plan, plan_reading
@@ -58,6 +58,8 @@ def to_long_table(
         further[VERDICT] = Labels.joined(verdicts)
 
     question = None if plan.is_wide and alone and copies > 1 else _question_column(plan)
+    if "score" in plan.roles and "example" in plan.roles and not reading.judge:
+        plan.guesses += _pooled(plan, reading, question)
     hashes = fingerprints(Labels.of(sheet.columns[question])) if question else None
     source, numbers, unit = sheet.source, sheet.numbers, sheet.unit
     table = LongTable(
@@ -87,17 +89,18 @@ def to_long_table(
     if failures:
         failed = np.logical_or.reduce(list(failures.values())).ravel()
         table.notes.append(no_score.count_of_failures(table, failed, failures))
+    if "score" in plan.roles and not verdicts and not _ranks_judges(plan):
+        table.notes.extend(no_score.other_errors(sheet, plan.free, table))
     return table
 
 
 def _read_scores(plan: Plan, reading: Reading) -> tuple[Floats, dict[str, Bools]]:
     """A row for each column of scores; and each column that marks failed grades, with them."""
     sheet, shape = plan.sheet, (len(plan.scores), len(plan.sheet.numbers))
-    ranks_judges = _noun(plan.roles.get("judge", ""), np.empty(0)) == "judge"
     failures = {
         column: np.outer(_concerned(column, plan.scores), rows)
         for column, rows in no_score.failed_rows(
-            sheet, plan.free, ranks_judges=ranks_judges
+            sheet, plan.free, ranks_judges=_ranks_judges(plan)
         ).items()
     }
     marked = np.zeros(shape, dtype=bool)
@@ -122,6 +125,10 @@ def _read_scores(plan: Plan, reading: Reading) -> tuple[Floats, dict[str, Bools]
     for position in np.flatnonzero(marked.any(axis=1)):
         failures[plan.scores[position]] = marked
     return scores, failures
+
+
+def _ranks_judges(plan: Plan) -> bool:
+    return _noun(plan.roles.get("judge", ""), np.empty(0)) == "judge"
 
 
 def _concerned(error_column: str, scores: list[str]) -> list[bool]:
@@ -151,6 +158,15 @@ def _numbered(content: list[Labels | Floats]) -> Labels:
 def _question_column(plan: Plan) -> str | None:
     found = [name for usual in QUESTIONS for name in plan.free if leaf(name) == usual]
     return found[0] if found and "example" in plan.roles else None
+
+
+def _pooled(plan: Plan, reading: Reading, question: str | None) -> list[str]:
+    columns, repeat = pooling.system_columns(plan.free), plan.roles.get("repeat", "")
+    is_unnamed_run = simplified(repeat) == "run" and not (reading.repeat or "judge" in plan.roles)
+    if is_unnamed_run and pooling.holds_names(plan.sheet, repeat):
+        columns.append(repeat)
+    within = [plan.roles[role] for role in ("judge", "subset") if role in plan.roles]
+    return pooling.pooled_guess(plan.sheet, columns, [*within, question or plan.roles["example"]])
 
 
 def _format(plan: Plan) -> str:

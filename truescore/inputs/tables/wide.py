@@ -7,6 +7,7 @@ import pandas as pd
 
 from truescore.core.arrays import Floats
 from truescore.core.errors import listing
+from truescore.inputs.grader_failures import is_grader_error
 from truescore.inputs.tables import column_names as names
 from truescore.inputs.tables.mends import UnclearTableError
 from truescore.inputs.tables.no_score import codes_among
@@ -30,7 +31,7 @@ def score_columns(sheet: Sheet, columns: Collection[str], guesses: list[str]) ->
     suspect = [
         name
         for name in numeric
-        if names.mentions_measure(name) or names.is_id(name) or names.is_grader_error(name)
+        if names.mentions_measure(name) or names.is_id(name) or is_grader_error(name)
     ]
     if not suspect or not (plain := [name for name in numeric if name not in suspect]):
         # A table of nothing but costs compares costs.
@@ -39,7 +40,7 @@ def score_columns(sheet: Sheet, columns: Collection[str], guesses: list[str]) ->
 
     def is_system(name: str) -> bool:
         """Such as "low-cost", whose scores take the same few values as the others'."""
-        if names.is_measure(name) or names.is_grader_error(name):
+        if names.is_measure(name) or is_grader_error(name):
             return False
         own = _numbers(sheet, name)
         return bool(is_verdict(own).all() or (len(scale) <= 21 and np.isin(own, scale).all()))
@@ -100,6 +101,12 @@ def refuse_metrics(sheet: Sheet, columns: list[str], guesses: list[str]) -> None
             f"Ranked as systems, though named like metrics: {listing(metrics)}. Leave a metric "
             "out with --ignore, or make it the score with --score."
         )
+    endings = {names.words(name).rpartition("_")[2] for name in columns if name not in metrics}
+    if len(mixed := sorted(filter(names.is_metric, endings))) > 1:
+        guesses.append(
+            f"Columns that end in different metrics ({listing(mixed)}) were ranked against each "
+            "other. Keep one metric, and leave out the rest with --ignore."
+        )
 
 
 def check_scales(sheet: Sheet, columns: list[str], table: Floats, guesses: list[str]) -> None:
@@ -137,6 +144,12 @@ def check_scales(sheet: Sheet, columns: list[str], table: Floats, guesses: list[
     if constant := [name for name in strays if np.ptp(scores[name]) == 0 and len(scores) > 1]:
         guesses.append(
             f"Ranked as systems, though they hold one value throughout: {listing(constant)}. "
+            "Leave out a column that is no system with --ignore."
+        )
+    far = [name for name, peak in peaks.items() if peak and not 0.1 < peak / typical < 10]
+    if typical > 1 and 0 < len(far) < len(scores) / 2:
+        guesses.append(
+            f"Ranked as systems, though on a far other scale than the rest: {listing(far)}. "
             "Leave out a column that is no system with --ignore."
         )
     odd = [name for name, row in scores.items() if not is_verdict(row).all()]

@@ -64,7 +64,7 @@ def _last_scored(versions: list[Run]) -> Run:
     *stale, last = sorted(
         versions, key=lambda run: [int(count or 0) for count in _RESCORED.findall(run.path.name)]
     )
-    notes = [Notice(f"{last.path.name} is read in place of {run.path.name}.") for run in stale]
+    notes = [Notice(f"{last.file_name} is read in place of {run.file_name}.") for run in stale]
     return replace(last, notes=[*last.notes, *notes])
 
 

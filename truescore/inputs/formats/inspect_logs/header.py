@@ -49,8 +49,9 @@ def task_options(log: Any) -> dict[str, object]:
             name = f"role.{role}" + (f".{at}" if at else "")
             options[name] = model["model"]
             options[f"{name}.config"] = (model.get("config") or {}) | (model.get("args") or {})
-    graders = [(each.get("options") or {}).get("model") for each in about.get("scorers") or []]
-    options["scorer_model"] = next(filter(None, graders), None)
+    scorers = {each["name"]: dict(each.get("options") or {}) for each in about.get("scorers") or []}
+    graders = [own.pop("model", None) for own in scorers.values()]
+    options |= {"scorer_model": next(filter(None, graders), None), "scorer": scorers}
     if reducers(log) != ["mean"]:
         options |= {"reducer": "+".join(reducers(log)), "epochs": config.get("epochs")}
     for key, value in (about.get("task_args") or {}).items():

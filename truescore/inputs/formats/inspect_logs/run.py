@@ -14,6 +14,7 @@ from truescore.inputs.formats.inspect_logs.samples import Sample, named_values, 
 from truescore.inputs.formats.inspect_logs.values import number, recover_mapping
 from truescore.inputs.formats.runs import REDUCED, Clusters, Failure, Run, Scores
 from truescore.inputs.formats.runs.publishable import is_plain
+from truescore.inputs.tables.no_score import USUAL_CODES
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ def make_run(path: Path, log: Any, raw_samples: Iterable[Any], cluster: str | No
     metrics = list(_metrics(log, samples))
     if not metrics:
         _refuse_unknown_labels(path, samples)
-    # One input for most samples means that the question lies elsewhere.
-    questions = {sample.example: sample.question for sample in samples}
-    if len(set(questions.values())) * 2 <= len(questions):
-        questions = {sample.example: sample.context for sample in samples}
+    details: dict[str, dict[str, str]] = defaultdict(dict)
+    for sample in samples:
+        for part, content in sample.details.items():
+            details[part][sample.example] = content
     return Run(
         harness="Inspect",
         path=path,
@@ -57,7 +58,9 @@ def make_run(path: Path, log: Any, raw_samples: Iterable[Any], cluster: str | No
         expected_examples=header.expected_examples(log),
         system_options=header.system_options(log),
         task_options=header.task_options(log),
-        contents=questions,
+        contents={sample.example: sample.question for sample in samples},
+        contexts={sample.example: sample.context for sample in samples},
+        details=dict(details),
         answers={sample.example: sample.answer for sample in samples},
         clusters={
             metric.name: Clusters(
@@ -98,9 +101,12 @@ def _metrics(log: Any, samples: list[Sample]) -> Iterator[_Metric]:
         epochs = [(s.example, s.epoch, number(s.values.get(name), mapping)) for s in samples]
         if all(math.isnan(value) for _, _, value in epochs):
             continue
+        has_letters = any(sample.values.get(name) in ("C", "I") for sample in samples)
         for sample, (example, epoch, value) in zip(samples, epochs, strict=True):
             if math.isnan(value) and isinstance(sample.values.get(name), str):
                 causes.setdefault((example, epoch), "the grader gave a label that has no value")
+            elif has_letters and sample.values.get(name) in USUAL_CODES:
+                causes.setdefault((example, epoch), "a code such as -1 stands among the verdicts")
 
         views = {f"{name},mean": ("mean", "mean" not in reducers or len(reducers) == 1)}
         for reducer in reducers:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from truescore.inputs.formats.runs import fingerprint
-from truescore.inputs.tables.column_names import is_grader_error
+from truescore.inputs.formats.runs import RIGHT_ANSWER, fingerprint
+from truescore.inputs.formats.runs.publishable import is_plain
+from truescore.inputs.grader_failures import NO_GRADE_FOUND, records_failure
 
 _REASONS = {
     "grader_failed": "the grader gave no grade",
@@ -27,6 +28,7 @@ class Sample:
     question: str
     context: str  # stands for the question where many samples have one input
     answer: str
+    details: dict[str, str]  # the other parts that may hold the question
     groups: dict[str, str]  # the metadata that clusters are declared by
     measures: dict[str, float]
 
@@ -37,7 +39,10 @@ def parse(sample: Any, cluster_keys: set[str]) -> Sample:
     texts, media = _input(sample)
     # Solvers write to the metadata, so prefer it as the sample began.
     opening = (e for e in sample.get("events") or [] if e.get("event") == "sample_init")
-    given = next((event["sample"].get("metadata") or {} for event in opening), metadata)
+    initial = next((event["sample"].get("metadata") or {} for event in opening), None)
+    given = metadata if initial is None else initial
+    noted = {key: value for key, value in metadata.items() if key not in (initial or ())}
+    ungraded = records_failure(noted)
     values = [
         (scorer, *named)
         for scorer, score in scores.items()
@@ -48,13 +53,18 @@ def parse(sample: Any, cluster_keys: set[str]) -> Sample:
         epoch=str(sample.get("epoch", 1)),
         values={name: value for _, name, value in values},
         scorers={name: scorer for scorer, name, _ in values},
-        spoiled={scorer: cause for scorer, score in scores.items() if (cause := _spoiled(score))},
+        spoiled={
+            scorer: cause
+            for scorer, score in scores.items()
+            if (cause := _spoiled(score, ungraded))
+        },
         invalidated=bool(sample.get("invalidation")),
         crashed=bool(sample.get("error")),
         # Shuffling the choices moves the target, and makes no other question.
         question=fingerprint(texts, sorted(choices)),
         context=fingerprint(texts, sorted(choices), media, given, None if choices else target),
         answer=fingerprint(target),
+        details={part: fingerprint(it) for part, it in _details(sample, media, given) if it},
         groups={key: str(metadata[key]) for key in cluster_keys if metadata.get(key) is not None},
         measures=dict(_measures(sample)),
     )
@@ -85,31 +95,36 @@ def _input(sample: Any) -> tuple[list[str], list[Any]]:
     )
 
 
-def _spoiled(score: Any) -> str | None:
+def _details(sample: Any, media: list[Any], metadata: Any) -> Iterator[tuple[str, Any]]:
+    given = sample["input"] if isinstance(sample.get("input"), list) else []
+    said = (each for each in sample.get("messages") or [] if each.get("role") == "user")
+    yield RIGHT_ANSWER, None if sample.get("choices") else sample.get("target")
+    yield "system message", [each.get("content") for each in given if each.get("role") == "system"]
+    yield "first message", next(said, {}).get("content")
+    yield "image or other medium", media
+    yield "list of files", sample.get("files")
+    for key, value in metadata.items():
+        if isinstance(value, str | dict | list):
+            yield f"metadata {key!r}" if is_plain(key) else "metadata", value
+
+
+def _spoiled(score: Any, ungraded: bool) -> str | None:
+    """`ungraded` says that the sample itself records a grader's failure."""
     if score.get("history") and not _is_nan(score):
         return None  # someone has given it a value since
     metadata = score.get("metadata") or {}
     reason = score.get("reason") or metadata.get("unscored_reason")
-    # Older versions mark a failed grading as incorrect, and tell only in the explanation.
-    ungraded = "Grade not found in model output" in (score.get("explanation") or "")
+    ungraded = ungraded or NO_GRADE_FOUND in (score.get("explanation") or "")
     # A panel's majority stands, whatever became of its other members.
     panel = metadata.get("panel")
     panel_failed = _is_nan(score) and isinstance(panel, dict) and panel.get("failures")
-    failed = ungraded or panel_failed or _records_an_error(metadata)
+    own = {key: value for key, value in metadata.items() if key != "panel"}
+    failed = ungraded or panel_failed or records_failure([own, score.get("value")])
     return _REASONS.get("grader_failed" if failed else str(reason))
 
 
 def _is_nan(score: Any) -> bool:
     return isinstance(score.get("value"), float) and math.isnan(score["value"])
-
-
-def _records_an_error(metadata: Any) -> bool:
-    """A scorer of one's own may set a field such as `grader_error`, at any depth."""
-    return isinstance(metadata, dict) and any(
-        (is_grader_error(key) and isinstance(value, str | bool) and bool(value))
-        or _records_an_error(value)
-        for key, value in metadata.items()
-    )
 
 
 def _measures(sample: Any) -> Iterator[tuple[str, float]]:

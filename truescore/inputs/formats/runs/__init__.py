@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from truescore.core.notices import Notice
+from truescore.inputs.fetch.addresses import source_name
 from truescore.inputs.long_table import ONLY_SUBSET
 
 Scores = list[tuple[str, str, float]]  # example, repeat, value (NaN if it has none)
+RIGHT_ANSWER = "right answer"  # the one of a run's `details` that no setting may change
 REDUCED = "reduced"  # the repeat of a score that stands for all tries at its example
 
 
@@ -54,6 +56,10 @@ class Run:
     task_options: Mapping[str, object] = field(default_factory=dict)
     contents: Mapping[str, str] = field(default_factory=dict)  # `fingerprint` of each question
     answers: Mapping[str, str] = field(default_factory=dict)  # and of each right answer
+    # In place of `contents`, where those of a task's runs do not tell its examples apart.
+    contexts: Mapping[str, str] = field(default_factory=dict)
+    # By its name, each further part of the samples that may hold their question.
+    details: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     subsets: Mapping[str, str] = field(default_factory=dict)  # by example, in place of the task
     clusters: Mapping[str, Clusters] = field(default_factory=dict)  # by metric
     measures: Mapping[str, Scores] = field(default_factory=dict)  # cost, tokens, latency
@@ -62,6 +68,11 @@ class Run:
     system_from: str = "the model"  # for "Systems were taken from ..."
     example_from: str = "the sample's id"
     noun: str = "model"
+
+    @property
+    def file_name(self) -> str:
+        """As it may be published."""
+        return source_name(self.path)
 
     @cached_property
     def examples(self) -> frozenset[str]:

@@ -17,8 +17,9 @@ class UsedRun:
     metric: str | None  # None if it gave no scores
     complete: bool  # its newest log finished, and holds every sample that it declares
     path: Path
-    contents: Mapping[str, str]  # these two are for `check_pairable`
+    contents: Mapping[str, str]  # these three are for `check_pairable`
     answers: Mapping[str, str]
+    details: Mapping[str, Mapping[str, str]]
 
 
 def account_for(
@@ -35,9 +36,8 @@ def account_for(
             for other in rivals[run.system, run.task]
         )
         complete = run.is_complete and not stands_in
-        accounts.append(
-            UsedRun(run.system, run.task, metric, complete, run.path, run.contents, run.answers)
-        )
+        asked = run.contents, run.answers, run.details
+        accounts.append(UsedRun(run.system, run.task, metric, complete, run.path, *asked))
 
     for run in unscored:
         # It was never named by its settings, so it counts against every variant of its model.
@@ -49,7 +49,7 @@ def account_for(
         if not later and not task_not_chosen:
             names = {other.system for other, _ in used if _is_variant(other.system, run.system)}
             for system in sorted(names or {run.system}):
-                accounts.append(UsedRun(system, run.task, None, False, run.path, {}, {}))
+                accounts.append(UsedRun(system, run.task, None, False, run.path, {}, {}, {}))
     return tuple(accounts)
 
 

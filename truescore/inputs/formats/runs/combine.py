@@ -13,7 +13,12 @@ from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.runs import Clusters, Run, Scores, metrics, systems
 from truescore.inputs.formats.runs.accounts import UsedRun, account_for
 from truescore.inputs.formats.runs.checks import check_run, first_few, missing_scores
-from truescore.inputs.formats.runs.questions import check_same_questions, with_data_sets_apart
+from truescore.inputs.formats.runs.questions import (
+    check_same_questions,
+    differing_details,
+    with_data_sets_apart,
+    with_telling_contents,
+)
 from truescore.inputs.long_table import ColumnsRead, LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.request import Request
@@ -36,7 +41,7 @@ def combine(
     """The table, and what went into it. `command` opens the one that a refusal suggests."""
     notes: list[Notice] = []
     runs = [systems.publishable(run) for run in runs]
-    scored = _with_the_score(runs, options.score, command, notes)
+    scored = with_telling_contents(_with_the_score(runs, options.score, command, notes))
     named = systems.named_by_settings(with_data_sets_apart(scored, notes), notes)
     used = systems.latest(named, notes)
     chosen = [
@@ -49,6 +54,7 @@ def combine(
         for run, metric in zip(used, metrics.choose(used, options.score, command), strict=True)
     ]
     check_same_questions(used)
+    notes += first_few(differing_details(used), "samples that differ")
     notes += systems.unequal_conditions(used)
     notes += missing_scores((each.run, each.metric) for each in chosen)
     differences: list[Notice] = []
@@ -82,7 +88,7 @@ def _with_the_score(
         )
     for run in runs:
         if not run.metrics:
-            notes.append(Notice(f"{run.path.name} holds no scores, and was left out."))
+            notes.append(Notice(f"{run.file_name} holds no scores, and was left out."))
         elif not metrics.matching(run, wanted):
             text = f"The run of {run.system} on {run.task} has no {wanted!r}, and was left out."
             notes.append(Notice(text))

@@ -7,6 +7,8 @@ every word of its name is listed here and its value has a harmless shape.
 import re
 from collections.abc import Mapping
 
+from truescore.inputs.fetch.addresses import without_flattened_folders
+
 _WORDS = frozenset(
     """
     4bit 8bit add answer as attempts attention backend beams best bit bits bos budget cache calls
@@ -108,7 +110,8 @@ def public_name(name: str) -> str:
     """A model's or a task's name, with an address cut to its scheme and a path to its last part."""
     if name.startswith("exec:"):
         return "exec:command"
-    return _PATH.sub("", _ADDRESS.sub(r"\1 address", name)).rstrip("/\\") or "unnamed"
+    name = _PATH.sub("", _ADDRESS.sub(r"\1 address", name)).rstrip("/\\")
+    return without_flattened_folders(name) or "unnamed"
 
 
 def _words(key: object) -> list[str]:

@@ -1,14 +1,14 @@
 """What is one example: tell data sets apart, and refuse ids that stand for other questions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
-from truescore.inputs.formats.runs import Run, fingerprint
+from truescore.inputs.formats.runs import RIGHT_ANSWER, Run, fingerprint
 from truescore.inputs.formats.runs.accounts import UsedRun
 from truescore.inputs.formats.runs.labels import differing, labels
 
@@ -21,7 +21,7 @@ def check_pairable(baseline: Sequence[UsedRun], candidate: Sequence[UsedRun]) ->
     for task in dict.fromkeys(run.task for run in baseline):
         ours, theirs = ([run for run in side if run.task == task] for side in (baseline, candidate))
         check_same_questions([*ours, *_as_worded_in(ours, theirs, notes)])
-    return notes
+    return [*notes, *differing_details([*baseline, *candidate])]
 
 
 def check_same_questions(runs: Iterable[Asked]) -> None:
@@ -38,6 +38,40 @@ def check_same_questions(runs: Iterable[Asked]) -> None:
                 )
 
 
+def with_telling_contents(runs: Sequence[Run]) -> list[Run]:
+    """One input for most samples means that the question lies elsewhere, in every log of a task."""
+    vague = {run.task for run in runs if run.contexts and not _are_telling(run.contents)}
+    return [
+        replace(run, contents=run.contexts) if run.contexts and run.task in vague else run
+        for run in runs
+    ]
+
+
+def _are_telling(texts: Mapping[str, str]) -> bool:
+    return len(set(texts.values())) * 2 > len(texts)
+
+
+def differing_details(runs: Iterable[Asked]) -> Iterator[Notice]:
+    """Warn where one id has one input, but the rest of its sample suggests another question."""
+    first: dict[tuple[str, str], Asked] = {}
+    for run in runs:
+        for part, ours in run.details.items():
+            other = first.setdefault((run.task, part), run)
+            theirs = other.details[part]
+            shared = ours.keys() & theirs.keys()
+            odd = [ours[example] for example in shared if ours[example] != theirs[example]]
+            # A prompt or a solver may change any other part, but would not move it to another id.
+            known = set(theirs.values())
+            moved = _are_telling(ours) and sum(text in known for text in odd) * 2 > len(shared)
+            if odd and (moved or part == RIGHT_ANSWER):
+                yield Notice(
+                    f"In {len(odd):,} of {len(shared):,} examples of {run.task}, the {part} "
+                    f"differs between {other.system} and {run.system}. They were paired by id, "
+                    "which is sound only if the questions are the same.",
+                    Topic.WARNING,
+                )
+
+
 def with_data_sets_apart(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
     """A task's arguments may choose its questions. Each choice is then a subset, not a system."""
     tasks: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
@@ -47,11 +81,16 @@ def with_data_sets_apart(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
     for task, variants in tasks.items():
         groups: list[list[Run]] = []
         for variant in variants.values():
-            home = next((group for group in groups if _same_data(group, variant)), None)
-            if home is None:
+            home, *others = [group for group in groups if _same_data(group, variant)] or [[]]
+            if not home:
                 groups.append(variant)
-            else:
-                home += _as_worded_in(home, variant, notes)
+                continue
+            home += _as_worded_in(home, variant, notes)
+            # A run that spans several shards shows them to be of one data set.
+            for other in others:
+                if _ids_agree(home, other):
+                    home += other
+                    groups = [group for group in groups if group is not other]
         names = _subset_names(task, groups)
         if len(groups) > 1:
             text = (
@@ -85,9 +124,20 @@ def _merged(runs: list[Asked], part: str) -> dict[str, str]:
 def _same_data(one: list[Run], other: list[Run]) -> bool:
     ours, theirs = (set(_merged(runs, "contents").values()) for runs in (one, other))
     if not ours or not theirs:
-        return any(a.examples & b.examples for a in one for b in other)
+        return _share_an_id(one, other)
+    if _share_an_id(one, other) and _ids_agree(one, other):
+        return True
     # Under other ids too: shuffled data is the same data, and is refused later.
     return len(ours & theirs) * 2 > min(len(ours), len(theirs)) or _same_answers(one, other)
+
+
+def _share_an_id(one: list[Run], other: list[Run]) -> bool:
+    return any(a.examples & b.examples for a in one for b in other)
+
+
+def _ids_agree(one: list[Run], other: list[Run]) -> bool:
+    ours, theirs = _merged(one, "contents"), _merged(other, "contents")
+    return all(ours[example] == theirs[example] for example in ours.keys() & theirs.keys())
 
 
 def _same_answers(one: list[Asked], other: list[Asked]) -> bool:

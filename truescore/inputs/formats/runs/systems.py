@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from typing import TypeVar
 
 from truescore.core.errors import InputError, listing
@@ -46,7 +46,7 @@ def named_by_settings(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
         if len(firsts := _grouped(variants, lambda run: run.system)) > 1:
             # A number says nothing by itself, so point to a log.
             names = [
-                run.system + (f" in {run.path.name}" if " #" in run.system else "")
+                run.system + (f" in {run.file_name}" if " #" in run.system else "")
                 for run, *_ in firsts
             ]
             more = f"; and {len(names) - 8} more" if len(names) > 8 else ""
@@ -65,9 +65,7 @@ def _by_task_settings(runs: list[Run], label: str, notes: list[Notice]) -> list[
     choices: dict[frozenset[str], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for rivals in _grouped(runs, lambda run: run.task):
         settings = [run.task_options for run in rivals]
-        examples = [example for run in rivals for example in run.examples]
-        are_shards = len(examples) == len(set(examples))
-        ways = labels(settings, () if are_shards else differing(settings))
+        ways = labels(settings, _differing_on_one_example(rivals))
         for run, way in zip(rivals, ways, strict=True):
             choices[frozenset(ways)][way].append(run)
     model = runs[0].system
@@ -94,6 +92,15 @@ def _by_task_settings(runs: list[Run], label: str, notes: list[Notice]) -> list[
         name = f"{model} ({', '.join(filter(None, parts))})" if any(parts) else model
         result += [replace(run, system=name) for _, chosen in choice for run in chosen]
     return result
+
+
+def _differing_on_one_example(runs: list[Run]) -> set[str]:
+    """A setting that differs only between runs of other examples says which shard each is."""
+    keys: set[str] = set()
+    for one, other in combinations(runs, 2):
+        if one.task_options != other.task_options and not one.examples.isdisjoint(other.examples):
+            keys |= differing([one.task_options, other.task_options])
+    return keys
 
 
 def latest(runs: Sequence[Run], notes: list[Notice]) -> list[Run]:
@@ -142,7 +149,7 @@ def _choice_notices(kept: list[Run], stale: list[Run]) -> Iterable[Notice]:
     if stale:
         text = (
             f"{system} has {len(kept) + len(stale)} runs of {task}; the latest"
-            f"{' finished one' if kept[0].finished else ''}, {kept[0].path.name}, is used."
+            f"{' finished one' if kept[0].finished else ''}, {kept[0].file_name}, is used."
         )
         questions = {content for run in kept for content in run.contents.values()}
         lost = max(
