@@ -20,13 +20,15 @@ from truescore.inputs.verdicts import Origin
 Reader = Callable[[Sequence[Source]], tuple[LongTable, Origin]]
 
 
-def read_named(sources: Sequence[Source], read: Reader) -> tuple[LongTable, Origin]:
+def read_named(
+    sources: Sequence[Source], read: Reader, reading: Reading
+) -> tuple[LongTable, Origin]:
     """All sources as one table. `read` gets each entry of a dictionary alone, the rest at once."""
     entries = [entry for each in sources if isinstance(each, Mapping) for entry in each.items()]
     others = [each for each in sources if not isinstance(each, Mapping)]
     if not entries:
         return read(others)
-    parts = [_read_entry(clean(name), source, read) for name, source in entries]
+    parts = [_read_entry(clean(name), source, read, reading) for name, source in entries]
     parts += [read(others)] if others else []
     tables, origins = zip(*parts, strict=True)
 
@@ -37,12 +39,12 @@ def read_named(sources: Sequence[Source], read: Reader) -> tuple[LongTable, Orig
     return concatenate(tables), origin
 
 
-def _read_entry(name: str, source: Any, read: Reader) -> tuple[LongTable, Origin]:
+def _read_entry(name: str, source: Any, read: Reader, reading: Reading) -> tuple[LongTable, Origin]:
     if not name:
         raise InputError("a key of the dictionary is blank. Give each system a name.")
     try:
         if isinstance(source, pd.Series):
-            table, origin = _read_series(source), Origin("", (FRAME,), (FRAME,))
+            table, origin = _read_series(source, reading), Origin("", (FRAME,), (FRAME,))
         else:
             table, origin = _read_with_ids(source, read)
     except InputError as error:
@@ -76,13 +78,16 @@ def _read_with_ids(source: Source, read: Reader) -> tuple[LongTable, Origin]:
     )
 
 
-def _read_series(scores: "pd.Series") -> LongTable:
+def _read_series(scores: "pd.Series", reading: Reading) -> LongTable:
     """Levels of the index may be named for their parts, such as subset and example."""
+    unused: dict[str, None] = {"score": None, "judge": None}
     if scores.index.nlevels > 1 and all(scores.index.names):
         frame = scores.index.to_frame(index=False)
     else:
         frame = pd.DataFrame({"example": scores.index.to_flat_index()})
-    (table,) = read_tables([], [frame.assign(score=scores.array)], {}, Reading(), beside_logs=True)
+        unused["example"] = None
+    reading = reading.model_copy(update=unused)
+    (table,) = read_tables([], [frame.assign(score=scores.array)], {}, reading, beside_logs=True)
     notes = [note for note in table.notes if note.topic != Topic.READING]
     notes.append(Notice("Series were paired by their index.", Topic.READING))
     return replace(table, notes=notes, score_name=None)

@@ -66,7 +66,7 @@ def read_unaligned(
         runs.extend(data.runs)
         return data.table, data.origin
 
-    table, origin = read_named(sources, read_some)
+    table, origin = read_named(sources, read_some, reading)
     if reading.include:
         judges = dict(enumerate(table.judge.names))
         table = table.only(select(judges, reading.include, listing(origin.files, 3)))

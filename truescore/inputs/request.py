@@ -41,7 +41,7 @@ class Request:
         for wanted in self.columns:
             if wanted.required and wanted.key not in table.further:
                 raise InputError(
-                    f"{table.format} have no column {wanted.column or wanted.key!r} for "
+                    f"the data ({table.format}) has no column {wanted.column or wanted.key!r} for "
                     f"--{wanted.flag}. Export a table that holds it, or drop --{wanted.flag}."
                 )
         table = replace(table, by_repeat=table.by_repeat or self.by_repeat)

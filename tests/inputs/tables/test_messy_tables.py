@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from edited_logs import means, said
 
-from truescore import read
+from truescore import InputError, read
 from truescore.core.notices import Topic
 
 IDS = [f"q{number}" for number in range(12)]
@@ -80,3 +80,11 @@ def test_columns_of_another_scale_or_metric_are_questioned():
     assert "scale than the rest: 'size'" in said(ratings.assign(size=[200, 300] * 6), Topic.GUESS)
     mixed = WIDE.rename(columns={"alder": "alder_em", "birch": "alder_f1"})
     assert "different metrics ('em', 'f1')" in said(mixed, Topic.GUESS)
+
+
+def test_options_name_the_levels_of_a_series():
+    levels = WIDE.assign(doc=WIDE.index // 4).set_index(["doc", "id"])
+    by_name = {name: levels[name] for name in levels}
+    assert read(by_name, cluster="doc").digest == read(levels.reset_index(), cluster="doc").digest
+    with pytest.raises(InputError, match="no column 'page'"):
+        read(by_name, cluster="page")

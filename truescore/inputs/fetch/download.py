@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from truescore.core.cache import cache_folder
 from truescore.core.errors import DownloadError, InputError
 from truescore.inputs import limits
+from truescore.inputs.fetch.cache_only import require_permission
 
 PATIENCE_SECONDS = 8
 _REFUSALS = {
@@ -53,6 +54,7 @@ class Checksum:
 @contextmanager
 def explained(what: str) -> Iterator[None]:
     """Inside, a failed request becomes a DownloadError that gives the cause and the mend."""
+    require_permission(what)
     import httpx2
 
     try:

@@ -16,11 +16,6 @@ from truescore.inputs.formats.runs import Run
 from truescore.inputs.options import Reading
 from truescore.inputs.tables.roles import CLUSTER_KEYWORDS
 
-if sys.version_info >= (3, 14):
-    import zipfile
-else:
-    from backports.zstd import zipfile  # newer logs are compressed with zstd
-
 _RESCORED = re.compile(r"-scored(?:-(\d+))?")
 
 
@@ -45,6 +40,11 @@ def read(logs: Iterable[File], options: Reading) -> list[Run]:
 
 
 def _read_archive(path: Path, cluster: str | None) -> Run:
+    if sys.version_info >= (3, 14):
+        import zipfile
+    else:
+        from backports.zstd import zipfile  # newer logs are compressed with zstd
+
     with zipfile.ZipFile(files.unpacked(path)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()), str(path))
         names = sorted(set(archive.namelist()))
