@@ -208,3 +208,18 @@ def test_the_guard_against_skew_names_a_guessed_range(options, guessed, tmp_path
 def test_a_top_or_a_range_that_cannot_be_is_refused(options):
     with pytest.raises(InputError, match=f"--{next(iter(options))}"):
         analyse(wide(STEPS), **options)
+
+
+@pytest.mark.parametrize("scale", [1, 1e12])
+def test_a_system_on_another_scale_leaves_verdicts_their_own_intervals(scale):
+    verdicts = np.vstack([coin_flips([0.8, 0.5], 60), np.ones(60)])
+    other = scale * np.random.default_rng(0).lognormal(size=60)
+    alone, beside = (
+        analyse(long(wide(scores, subset=np.arange(60) % 2)), pair=("sim-000", "sim-001"))
+        for scores in (verdicts, [*verdicts, other])
+    )
+    ends = {row.judge: (row.low, row.high) for row in beside.leaderboard}
+    assert all(ends[row.judge] == (row.low, row.high) for row in alone.leaderboard)
+    for key in ("low", "high", "p"):
+        assert getattr(beside.featured.overall, key) == getattr(alone.featured.overall, key)
+        assert getattr(beside.featured.by_subset, key) == getattr(alone.featured.by_subset, key)

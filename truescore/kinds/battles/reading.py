@@ -77,7 +77,7 @@ def read_battles(sources: Sequence[Source], reading: BattleReading) -> Battles:
     groupings = _groupings(tables, used.nonzero()[0], where)
     lengths = [table.longer for table in tables if table.longer is not None]
     longer = np.concatenate(lengths)[used] if len(lengths) == len(tables) else None
-    a, b = np.split(sides.codes.astype(np.int16), 2)
+    a, b = np.split(_narrow(sides.codes), 2)
     share = share[used]
     # Sorted by content, so that the order of the rows leaves no trace.
     keys = [longer, *groupings.values(), (2 * share).astype(np.int8), b, a, _narrow(category.codes)]

@@ -273,6 +273,7 @@ class Data(Record):
     rewardbench: int | None  # its version
     chance: float | None
     guard: SkewGuard | None = None
+    some_pass_fail: bool = False  # some judges score only 0 or 1, beside others that do not
     score_name: str | None = None  # the column or metric
     is_mean: bool = True  # a score is the weighted mean of the examples' scores
 

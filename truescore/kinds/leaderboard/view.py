@@ -82,7 +82,9 @@ def usual_terms(results: LeaderboardResults, noun: str | None = None) -> Terms:
     scale = Scale.fitting(errors, percent=data.are_fractions, alpha=settings.alpha)
     weighting = settings.weighting if len(results.subsets.names) > 1 else "pooled"
     mean = "accuracy" if data.are_verdicts and not settings.lower_is_better else "the mean"
-    if not data.are_verdicts:
+    if data.some_pass_fail:
+        for_scores, for_gaps = "t_or_wilson", "t_or_bonett_price"
+    elif not data.are_verdicts:
         for_scores = for_gaps = "t"
     else:
         plain = data.clustering == "none" and weighting == "pooled"

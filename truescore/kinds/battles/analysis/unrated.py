@@ -18,7 +18,10 @@ def refuse_separate_groups(votes: Votes, names: Sequence[str], where: str) -> No
     if group.max() == 0:
         return
     by_size = np.argsort(np.bincount(group), kind="stable")[:_MOST_GROUPS_NAMED]
-    named = (listing(names[model] for model in np.flatnonzero(group == each)) for each in by_size)
+    named = (
+        listing(names[model] for model in np.flatnonzero(group == each).tolist())
+        for each in by_size
+    )
     raise InputError(
         f"{where}: the models fall into {group.max() + 1} groups that never meet, so no one scale "
         f"can hold them: {'; and '.join(named)}. Rank each group by itself, or add votes "
@@ -30,7 +33,7 @@ def bound_unrated(ratings: Ratings) -> Iterator[Unrated]:
     votes, estimates = ratings.votes, ratings.estimates
     place = np.full(votes.models, -1)
     place[ratings.order] = np.arange(len(ratings.order))
-    for model in np.flatnonzero(place < 0):
+    for model in np.flatnonzero(place < 0).tolist():
         opponent = place[np.where(votes.a == model, votes.b, votes.a)]
         rows = np.flatnonzero(((votes.a == model) | (votes.b == model)) & (opponent >= 0))
         if not len(rows):

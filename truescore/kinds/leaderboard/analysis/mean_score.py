@@ -1,15 +1,16 @@
 """The usual measure: a weighted mean of each judge's scores."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.units import unit_of_score
 from truescore.kinds.leaderboard.analysis.measure import Measure, Part
+from truescore.kinds.leaderboard.analysis.mixed_scales import pass_fail_rows, spliced
 from truescore.kinds.leaderboard.options import Test
 from truescore.stats.design import Design, group_means, make_design, rounding_noise
 from truescore.stats.family import Stack
@@ -54,15 +55,22 @@ class MeanScore(Measure):
             amounts=unit not in (None, "%"),
         )
 
+    @cached_property
+    def pass_fail(self) -> Bools:
+        if self.counts_verdicts:
+            return np.zeros(len(self.screened.judges), dtype=bool)
+        return pass_fail_rows(self.screened.scores)
+
     def values(self, judges: Ints, examples: Ints, weights: Floats) -> Floats:
         return self.screened.scores[np.ix_(judges, examples)] @ weights
 
     def estimate(self, part: Part) -> Estimates:
-        return estimate_scores(
-            part.of(self.screened.scores),
-            part.design,
-            verdicts=self.counts_verdicts,
-            alpha=self.settings.alpha,
+        scores, alpha = part.of(self.screened.scores), self.settings.alpha
+        found = estimate_scores(scores, part.design, verdicts=self.counts_verdicts, alpha=alpha)
+        if not (rows := self.pass_fail[part.judges]).any():
+            return found
+        return spliced(
+            found, rows, estimate_scores(scores[rows], part.design, verdicts=True, alpha=alpha)
         )
 
     def compare(self, part: Part, advance: Callable[[int], None] | None = None) -> Comparisons:
@@ -71,13 +79,32 @@ class MeanScore(Measure):
     def compare_each(
         self, parts: Iterable[Part], advance: Callable[[int], None] | None = None
     ) -> list[Comparisons]:
+        if not self.pass_fail.any():
+            return self._compare(map(self._stack, parts), self.counts_verdicts, advance)
+        parts = list(parts)
+        found = self._compare(map(self._stack, parts), False, advance)
+        return list(map(self._with_pass_fail_pairs, parts, found))
+
+    def _compare(
+        self, stacks: Iterable[Stack], verdicts: bool, advance: Callable[[int], None] | None = None
+    ) -> list[Comparisons]:
+        percentile = self.settings.test == "bootstrap"
         return compare_stacks(
-            map(self._stack, parts),
-            verdicts=self.counts_verdicts,
+            stacks,
+            verdicts=verdicts,
             alpha=self.settings.alpha,
-            percentile=self.settings.test == "bootstrap",
+            percentile=percentile,
             advance=advance,
         )
+
+    def _with_pass_fail_pairs(self, part: Part, found: Comparisons) -> Comparisons:
+        rows = self.pass_fail[part.judges]
+        if rows.sum() < 2:
+            return found
+        scores = part.of(self.screened.scores)[rows]
+        guard = replace(self.guard.among(part.judges[rows]), skewness=0.0)
+        (own,) = self._compare([Stack(scores[None], part.design, [guard])], True)
+        return spliced(found, rows[found.a] & rows[found.b], own)
 
     def _stack(self, part: Part) -> Stack:
         guards = [self.guard.among(part.judges)] if part.every_test or self.guard.applies else None

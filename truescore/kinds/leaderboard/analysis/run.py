@@ -8,6 +8,7 @@ from truescore.kinds.leaderboard.analysis import cautions, robustness, subsets
 from truescore.kinds.leaderboard.analysis.board import Board
 from truescore.kinds.leaderboard.analysis.hidden import search_subsets
 from truescore.kinds.leaderboard.analysis.leader import check_top
+from truescore.kinds.leaderboard.analysis.mean_score import MeanScore
 from truescore.kinds.leaderboard.analysis.pairing import show_pairing
 from truescore.kinds.leaderboard.analysis.panel import audit_panels
 from truescore.kinds.leaderboard.analysis.ranking import rank_judges
@@ -90,7 +91,7 @@ def _featured_pair(board: Board) -> tuple[int, int] | None:
 
 def _describe(board: Board) -> Data:
     verdicts, design, chance = board.verdicts, board.design, board.settings.chance
-    scores, guard = board.screened.scores, board.measure.guard
+    scores, measure, guard = board.screened.scores, board.measure, board.measure.guard
     guarded = guard and guard.applies and len(board.judges) > 1
     if chance is None and board.measure.is_mean:
         chance = rewardbench.chance(verdicts.subsets)
@@ -112,6 +113,7 @@ def _describe(board: Board) -> Data:
             "guard": SkewGuard(skewness=guard.skewness, source=guard.source)
             if guard and guarded
             else None,
+            "some_pass_fail": isinstance(measure, MeanScore) and bool(measure.pass_fail.any()),
             "score_name": verdicts.score_name,
         }
     )
