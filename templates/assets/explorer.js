@@ -1,91 +1,164 @@
-// The pair explorer. It looks up text that the analysis wrote, and computes nothing.
+// `results` and `written` serve the mixer too.
+"use strict";
 const results = JSON.parse(document.getElementById("results").textContent);
 
+// As the page writes a score or a gap.
+function written(value, { signed = false } = {}) {
+  const digits = { minimumFractionDigits: results.digits, maximumFractionDigits: results.digits };
+  const size = Math.abs(value * results.factor).toLocaleString("en-US", { ...digits, roundingMode: "halfEven" });
+  if (!/[1-9]/.test(size)) return size;
+  return (value < 0 ? "−" : signed ? "+" : "") + size;
+}
+
+// The pair explorer. Every test and interval in it is text that the analysis wrote.
 (() => {
-  "use strict";
   const tool = document.getElementById("pair-explorer");
   if (!tool) return;
-  const { explorer, judges } = results;
-  const selects = ["a", "b"].map((side) => document.getElementById(`pair-${side}`));
-  const matrix = [...document.querySelector("#table-matrix tbody").rows].map((row) => [...row.cells].slice(1));
+  const { explorer, judges, subsets } = results;
+  const SIDES = ["a", "b"], ABSENT = "—";
+  const selects = SIDES.map((side) => document.getElementById(`pair-${side}`));
+  const matrix = [...document.querySelectorAll("#table-matrix tbody tr")].map((row) => [...row.cells].slice(1));
   const cellButton = (a, b) => matrix[a]?.[b]?.querySelector("button");
+  let chosen;
 
-  function fill(slots, conditions) {
-    for (const slot of tool.querySelectorAll("[data-slot]")) slot.textContent = slots[slot.dataset.slot] ?? "";
-    for (const part of tool.querySelectorAll("[data-when]")) part.hidden = !conditions[part.dataset.when];
+  // Pairs are stored with the higher-ranked judge first, and shown in the order of the boxes.
+  const negated = (text) => text.replace(/^[+−]/, (sign) => (sign === "+" ? "−" : "+"));
+  function oriented([gap, low, high, p, differ, needed], turned) {
+    if (turned) [gap, low, high] = [gap, high, low].map(negated);
+    return { gap, interval: low === ABSENT || high === ABSENT ? ABSENT : `${low} to ${high}`, p, differ, needed };
   }
 
-  function show() {
-    const chosen = selects.map((select) => select.selectedIndex);
-    const [a, b] = [Math.min(...chosen), Math.max(...chosen)];
-    document.querySelector("#table-matrix [aria-pressed=true]")?.setAttribute("aria-pressed", "false");
-    cellButton(...chosen)?.setAttribute("aria-pressed", "true");
-    if (a === b) return fill({}, { same: true });
+  function overall(a, b) {
+    const [first, second] = [Math.min(a, b), Math.max(a, b)].map((judge) => explorer.tested.indexOf(judge));
+    if (first < 0 || second < 0) return null;
+    return oriented(explorer.pairs[first * (2 * explorer.tested.length - first - 1) / 2 + second - first - 1], a > b);
+  }
 
-    const [gap, interval, p, differ, needed] = explorer.pairs[a * (2 * explorer.shown - a - 1) / 2 + b - a - 1];
-    const breakdown = explorer.breakdowns[`${a},${b}`];
-    fill(
-      {
-        a: judges[a], b: judges[b], "score-a": explorer.scores[a], "score-b": explorer.scores[b],
-        gap, interval, p, needed, differing: breakdown?.filter((subset) => subset[3]).length,
-      },
-      { pair: true, yes: differ, no: !differ, needed, breakdown, "no-breakdown": !breakdown },
-    );
-    const rows = (breakdown ?? []).map(([gap, interval, p, differ], s) => {
+  function bySubset(a, b) {
+    if (!explorer.subsetScores[a] || !explorer.subsetScores[b]) return [];
+    const key = `${Math.min(a, b)},${Math.max(a, b)}`;
+    const tests = explorer.breakdowns[key], found = new Map(explorer.hidden[key]);
+    return subsets.map((name, s) => {
+      const [x, y] = [a, b].map((judge) => results.subsetScores[judge][s]);
+      const gap = x === null || y === null ? null : x - y;
+      const test = tests ? oriented(tests[s], a > b) : { gap: gap === null ? ABSENT : written(gap, { signed: true }) };
       const scores = [a, b].map((judge) => explorer.subsetScores[judge][s]);
-      const row = tableRow(results.subsets[s], [explorer.n[s], ...scores, gap, interval, p, differ ? "yes" : "no"]);
-      row.lastChild.className = differ ? "text strong" : "text";
-      return row;
+      const lead = results.direction * (gap ?? 0);
+      return { ...test, name, n: explorer.n[s], scores, lead, tested: Boolean(tests), found: found.has(s), searchP: found.get(s) };
     });
-    // Subsets that differ come first.
-    tool.querySelector("tbody")?.replaceChildren(...rows.toSorted((x, y) => y.lastChild.matches(".strong") - x.lastChild.matches(".strong")));
   }
 
-  function remember() {
-    const url = new URL(location.href);
-    selects.forEach((select, side) => url.searchParams.set("ab"[side], judges[select.selectedIndex]));
-    url.hash = "explorer";
-    history.replaceState(null, "", url);
+  function showSubsets(rows) {
+    const table = tool.querySelector(`[data-when=${rows[0]?.tested ? "tested" : "untested"}] table`);
+    for (const body of tool.querySelectorAll("tbody")) body.replaceChildren();
+    if (!rows.length) return;
+    const differs = (row) => Boolean(row.differ || row.found);
+    const sorted = [...rows].sort((x, y) => differs(y) - differs(x) || y.lead - x.lead);
+    table.tBodies[0].append(...sorted.map((row) => {
+      const verdict = row.tested ? `${row.differ ? "yes" : "no"}${row.found ? " ◆" : ""}` : row.found ? "yes ◆" : ABSENT;
+      const tests = row.tested ? [row.interval, row.p] : [row.searchP ?? ABSENT];
+      const line = tableRow(table, row.name, [row.n, ...row.scores, row.gap, ...tests, verdict]);
+      line.lastChild.classList.toggle("strong", differs(row));
+      return line;
+    }));
+    showScrolling(table);
+  }
+
+  function draw(query) {
+    const asked = SIDES.map((side) => query.get(side));
+    chosen = asked.map((name) => (name === null ? null : judges.indexOf(name)));
+    for (const side of [0, 1]) {
+      chosen[side] ??= explorer.start[chosen[1 - side] === explorer.start[side] ? 1 - side : side];
+      selects[side].selectedIndex = chosen[side];
+    }
+    const [a, b] = chosen, unknown = asked.filter((_, side) => chosen[side] < 0);
+    document.querySelector("#table-matrix [aria-pressed=true]")?.setAttribute("aria-pressed", "false");
+    cellButton(a, b)?.setAttribute("aria-pressed", "true");
+    if (unknown.length || a === b) {
+      const names = unknown.map((name) => `“${name}”`).join(" and ");
+      fill(tool, { unknown: names }, { unknown: unknown.length, "unknown-one": unknown.length === 1, "unknown-both": unknown.length === 2, same: !unknown.length });
+      return showSubsets([]);
+    }
+
+    const pair = overall(a, b), rows = bySubset(a, b), tested = rows[0]?.tested;
+    const wins = (side) => rows.filter((row) => (tested ? row.differ : row.found) && side * row.lead > 0)
+      .sort((x, y) => side * (y.lead - x.lead)).map((row) => row.name).join(", ");
+    const found = rows.filter((row) => row.found).length;
+    fill(
+      tool,
+      {
+        ...pair, a: judges[a], b: judges[b], better: judges[Math.min(a, b)],
+        "score-a": explorer.scores[a], "score-b": explorer.scores[b], "wins-a": wins(1), "wins-b": wins(-1),
+        differing: rows.filter((row) => row.differ).length, found,
+      },
+      {
+        pair: true, held: pair, "not-held": !pair, yes: pair?.differ, no: pair && !pair.differ, needed: pair?.needed,
+        subsets: rows.length, tested, untested: !tested, found, "wins-a": wins(1), "wins-b": wins(-1), "in-matrix": cellButton(a, b),
+      },
+    );
+    // A long heading breaks after a slash sooner than inside a word.
+    for (const name of tool.querySelectorAll(".named span")) {
+      name.replaceChildren(...name.textContent.split(/(?<=[/_])/).flatMap((part) => [part, element("wbr")]));
+    }
+    showSubsets(rows);
+  }
+
+  function open(a, b) {
+    state.set({ a, b }, "explorer", { step: true });
+    tool.focus({ preventScroll: true });
+    tool.scrollIntoView();
   }
 
   // The matrix is one tab stop; arrow keys move inside it, stepping over the diagonal.
+  function focusCell(button) {
+    document.querySelector("#table-matrix button[tabindex='0']").tabIndex = -1;
+    button.tabIndex = 0;
+    button.focus({ preventScroll: true });
+    const box = button.closest(".scroll");
+    box.style.scrollPaddingLeft = `${button.closest("tr").cells[0].offsetWidth + 4}px`;
+    button.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   function moveFocus(event, a, b) {
     const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-    if (!step) return;
+    if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
     const next = cellButton(a + step[0], b + step[1]) ?? cellButton(a + 2 * step[0], b + 2 * step[1]);
-    if (!next) return;
-    event.target.tabIndex = -1;
-    next.tabIndex = 0;
-    next.focus();
+    if (next) focusCell(next);
   }
 
   matrix.forEach((cells, a) => cells.forEach((cell, b) => {
     if (a === b) return;
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: cell.textContent });
-    const verdict = tool.querySelector(`[data-when=${cell.className}]`).textContent.split(":")[0];
-    button.tabIndex = a === 0 && b === 1 ? 0 : -1;
-    button.setAttribute("aria-label", `${judges[a]}, ${judges[b]} ${verdict}`);
+    const button = element("button", { type: "button", textContent: cell.textContent, tabIndex: a === 0 && b === 1 ? 0 : -1 });
+    button.setAttribute("aria-label", `${judges[a]} and ${judges[b]}: ${tool.dataset[cell.className]}`);
     button.setAttribute("aria-pressed", "false");
     button.addEventListener("keydown", (event) => moveFocus(event, a, b));
     button.addEventListener("click", () => {
-      [selects[0].selectedIndex, selects[1].selectedIndex] = [a, b];
-      show();
-      remember();
-      selects[0].focus({ preventScroll: true });
-      tool.scrollIntoView({ block: "center" });
+      focusCell(button);
+      open(judges[a], judges[b]);
     });
     cell.replaceChildren(button);
   }));
-
-  const asked = new URLSearchParams(location.search);
-  selects.forEach((select, side) => {
-    const names = judges.slice(0, explorer.shown);
-    select.append(...names.map((name, at) => new Option(`${results.ranks[at]}. ${name}`, name)));
-    const at = names.indexOf(asked.get("ab"[side]));
-    select.selectedIndex = at < 0 ? explorer.start[side] : at;
-    select.addEventListener("change", () => { show(); remember(); });
+  tool.querySelector("[data-when=in-matrix] button").addEventListener("click", () => {
+    cellButton(...chosen).closest("tr").scrollIntoView({ block: "center" });
+    focusCell(cellButton(...chosen));
   });
-  tool.hidden = false;
-  show();
+
+  for (const link of document.querySelectorAll("a.pair")) {
+    link.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      open(...SIDES.map((side) => new URL(link.href).searchParams.get(side)));
+    });
+  }
+  for (const select of selects) {
+    select.append(...judges.map((name, at) => new Option(`${results.ranks[at]}. ${name}`, name)));
+    select.addEventListener("change", () => {
+      // A name that was not found stays in the URL until its own box is used.
+      const names = SIDES.map((side, at) => [side, judges[selects[at].selectedIndex]]).filter(([, name]) => name !== undefined);
+      state.set(Object.fromEntries(names), "explorer", { step: true });
+    });
+  }
+  for (const part of document.querySelectorAll("#pair-explorer, .with-explorer")) part.hidden = false;
+  state.watch((name) => SIDES.includes(name), draw);
 })();

@@ -1,73 +1,120 @@
 // The workload mixer: weighted means of subset scores, with the analysis's own covariances.
+// The URL names a preset (`mix=macro`), or gives each subset's weight (`w.NAME=12.5`).
 (() => {
-  "use strict";
   const tool = document.getElementById("mixer");
-  const { mixer, judges } = results;
-  const sections = Object.values(mixer.sections);
-  const [subsetSliders, sectionSliders, presets] = ["subset", "section", "preset"].map(
-    (kind) => [...tool.querySelectorAll(`[data-${kind}]`)]);
-  const LEADERS = 10;
-  // Sliders move in whole steps, so the exact weights are kept here.
-  let weights, perStep;
-
+  if (!tool) return;
+  const { mixer, judges, subsets, subsetScores } = results;
+  const table = tool.querySelector("table"), presets = [...tool.querySelectorAll("[data-preset]")];
+  const LEADERS = 10, STEPS = 200, WEIGHT = "w.";
   const sum = (values) => values.reduce((total, value) => total + value, 0);
-  const sectionWeight = (section) => sum(weights.filter((_, s) => section[s] > 0));
-  const number = (value) => (value * mixer.factor).toFixed(mixer.digits).replace("-", "−");
-
-  function estimate(judge, shares) {
-    const score = sum(shares.map((share, s) => share * mixer.scores[judge][s]));
-    const variance = sum(mixer.terms[judge].map((term, e) => term * shares[mixer.first[e]] * shares[mixer.second[e]]));
-    const known = variance > 0 && !mixer.unknown.some((s) => shares[s] > 0);
-    return { judge, score, margin: known ? mixer.z * Math.sqrt(variance) : null };
-  }
-
-  function place(slider, weight, step, total) {
-    const share = `${(total ? 100 * weight / total : 0).toFixed(1)}%`;
-    slider.value = weight / step;
-    slider.setAttribute("aria-valuetext", share);
-    slider.nextElementSibling.textContent = share;
-  }
-
-  function show(preset) {
+  const normalised = (weights) => {
     const total = sum(weights);
-    for (const button of presets) button.setAttribute("aria-pressed", button.dataset.preset === preset);
-    subsetSliders.forEach((slider, s) => place(slider, weights[s], perStep, total));
-    sectionSliders.forEach((slider, at) => place(slider, sectionWeight(sections[at]), 0.01, total));
-    tool.querySelector("[data-when=empty]").hidden = total > 0;
-    tool.querySelector("[data-when=ranked]").hidden = total === 0;
-    if (total === 0) return;
+    return weights.map((weight) => weight / total);
+  };
+  // Each slider sets the share of some subsets; `usual` is their mix if they have no weight yet.
+  const sliders = [
+    ...mixer.sections.map((usual, at) => ({ input: document.getElementById(`section-${at}`), usual })),
+    ...subsets.map((_, at) => ({ input: document.getElementById(`subset-${at}`), usual: subsets.map((_, s) => Number(s === at)) })),
+  ];
+  const shareOf = ({ usual }, shares) => sum(shares.filter((_, s) => usual[s] > 0));
+  // Only none and all reach a slider's ends.
+  const position = (share) => (share < 1e-12 ? 0 : share > 1 - 1e-12 ? STEPS : Math.min(STEPS - 1, Math.max(1, Math.round(share * STEPS))));
+  // Scores closer than this differ only by the rounding of weights in the URL.
+  const everyScore = subsetScores.flat();
+  const TIED = 1e-8 * (everyScore.reduce((x, y) => Math.max(x, y)) - everyScore.reduce((x, y) => Math.min(x, y)));
+  // `before` is the mix when the slider in hand was first moved, so that moving it back undoes that.
+  let now, before = null;
 
-    const shares = weights.map((weight) => weight / total);
-    const ranked = judges.map((_, judge) => estimate(judge, shares));
-    ranked.sort((x, y) => mixer.direction * (y.score - x.score));
-    tool.querySelector("tbody").replaceChildren(...ranked.slice(0, LEADERS).map(({ judge, score, margin }) => {
-      const interval = margin === null ? "—" : `${number(score - margin)} to ${number(score + margin)}`;
-      const row = tableRow(judges[judge], [number(score), interval, results.ranks[judge]]);
-      const rank = 1 + ranked.findIndex((other) => Math.abs(other.score - score) <= 1e-10 * Math.abs(score));
-      row.firstChild.prepend(Object.assign(document.createElement("span"), { className: "rank", textContent: rank }), " ");
+  function read(query) {
+    const given = [...query].filter(([name]) => name !== "mix");
+    if (!given.length) {
+      const preset = query.get("mix") ?? tool.dataset.start;
+      return Object.hasOwn(mixer.presets, preset) ? { preset, shares: normalised(mixer.presets[preset]) } : { unknown: preset };
+    }
+    const unknown = given.map(([name]) => name.slice(WEIGHT.length)).find((name) => !subsets.includes(name));
+    if (unknown !== undefined) return { unknown };
+    const weights = subsets.map((name) => Number(query.get(WEIGHT + name)));
+    return weights.every((weight) => weight >= 0) && sum(weights) > 0 && Number.isFinite(sum(weights)) ? { shares: normalised(weights) } : {};
+  }
+
+  function write(parameters, options) {
+    const cleared = Object.fromEntries([...now.query.keys()].map((name) => [name, null]));
+    state.set({ ...cleared, ...parameters }, "workload", options);
+  }
+
+  function interval(judge, shares, score) {
+    if (mixer.unknown.some((s) => shares[s] > 0)) return null;
+    const variance = sum(mixer.terms[judge].map((term, e) => term * shares[mixer.first[e]] * shares[mixer.second[e]]));
+    if (!(variance > 0)) return null;
+    if (!mixer.verdicts) {
+      const margin = mixer.z * Math.sqrt(variance);
+      return [Math.max(score - margin, mixer.range?.[0] ?? -Infinity), Math.min(score + margin, mixer.range?.[1] ?? Infinity)];
+    }
+    // Wilson's interval, for the number of plain examples that would have this variance.
+    const pull = mixer.z ** 2 * variance / (score * (1 - score));
+    const margin = Math.sqrt(pull * score * (1 - score) + pull ** 2 / 4);
+    return [-margin, margin].map((side) => (score + pull / 2 + side) / (1 + pull));
+  }
+
+  function rank(shares) {
+    const ranked = judges.map((_, judge) => ({ judge, score: sum(shares.map((share, s) => share * subsetScores[judge][s])) }));
+    ranked.sort((x, y) => results.direction * (y.score - x.score));
+    ranked.forEach((row, at) => {
+      row.rank = at && Math.abs(row.score - ranked[at - 1].score) <= TIED ? ranked[at - 1].rank : at + 1;
+    });
+    return ranked.sort((x, y) => x.rank - y.rank || x.judge - y.judge);
+  }
+
+  function draw(query) {
+    now = { ...read(query), query };
+    const { shares, preset, unknown } = now;
+    for (const button of presets) button.setAttribute("aria-pressed", button.dataset.preset === preset);
+    for (const slider of sliders) {
+      const share = shares ? shareOf(slider, shares) : 0, text = shares ? `${(100 * share).toFixed(1)}%` : "—";
+      slider.input.value = position(share);
+      slider.input.setAttribute("aria-valuetext", text);
+      slider.input.previousElementSibling.textContent = text;
+    }
+    const ranked = shares ? rank(shares) : [], shown = ranked.slice(0, LEADERS);
+    const sharing = (place, rows = ranked) => rows.filter((row) => row.rank === place).length;
+    for (const row of shown) row.ends = interval(row.judge, shares, row.score);
+    table.tBodies[0].replaceChildren(...shown.map(({ judge, score, rank, ends }) => {
+      const row = tableRow(table, judges[judge], [written(score), ends?.map((end) => written(end)).join(" to ") ?? "—", results.ranks[judge]]);
+      row.firstChild.prepend(element("span", { className: "rank", textContent: `${sharing(rank) > 1 ? "=" : ""}${rank}` }), " ");
       return row;
     }));
+    const last = shown.at(-1)?.rank, unlisted = sharing(last, ranked.slice(LEADERS));
+    fill(
+      tool,
+      { unknown, first: sharing(1), last, unlisted },
+      {
+        ranked: shares, unknown: unknown !== undefined, invalid: !shares && unknown === undefined,
+        "tied-first": sharing(1) > 1, unlisted, "no-interval": shown.some((row) => !row.ends),
+      },
+    );
+    showScrolling(table);
   }
 
-  function start(preset) {
-    weights = [...mixer.presets[preset]];
-    perStep = Math.min(1, 2 * Math.max(...weights)) / 100;
-    show(preset);
+  function move(slider) {
+    const start = normalised(mixer.presets[tool.dataset.start]);
+    if (before?.slider !== slider || before.led !== now.query.toString()) before = { slider, query: now.query, shares: now.shares ?? start };
+    const to = Number(slider.input.value), { shares, query } = before;
+    if (now.shares && to === position(shareOf(slider, shares))) {
+      write(Object.fromEntries(query));
+    } else {
+      // Each side keeps its inner mix, or if it had no weight takes a usual one.
+      const part = (inside, ...mixes) => normalised(
+        mixes.map((mix) => mix.map((weight, s) => (slider.usual[s] > 0 === inside ? weight : 0))).find((mix) => sum(mix) > 0));
+      const own = part(true, shares, slider.usual), others = part(false, shares, start, mixer.presets.macro);
+      const weights = subsets.map((name, s) => [WEIGHT + name, Number((100 * (to * own[s] + (STEPS - to) * others[s]) / STEPS).toPrecision(10))]);
+      write(Object.fromEntries(weights.filter(([, weight]) => weight > 0)));
+    }
+    before.led = now.query.toString();
   }
 
-  subsetSliders.forEach((slider, s) => slider.addEventListener("input", () => {
-    weights[s] = slider.value * perStep;
-    show();
-  }));
-  sectionSliders.forEach((slider, at) => slider.addEventListener("input", () => {
-    // A section keeps its inner mix; one that had no weight takes the official mix.
-    const before = sectionWeight(sections[at]);
-    sections[at].forEach((official, s) => {
-      if (official > 0) weights[s] = slider.value / 100 * (before ? weights[s] / before : official);
-    });
-    show();
-  }));
-  for (const button of presets) button.addEventListener("click", () => start(button.dataset.preset));
-  tool.hidden = false;
-  start(tool.dataset.start);
+  for (const slider of sliders) slider.input.addEventListener("input", () => move(slider));
+  for (const button of presets) button.addEventListener("click", () => write({ mix: button.dataset.preset }));
+  tool.querySelector("[data-reset]").addEventListener("click", () => write({}));
+  for (const part of document.querySelectorAll("#mixer, .with-mixer")) part.hidden = false;
+  state.watch((name) => name === "mix" || name.startsWith(WEIGHT), draw);
 })();

@@ -132,7 +132,7 @@ def test_the_latex_compiles(awkward, engine, tmp_path):
     ours = sorted((ROOT / "site").glob("[sv]*/tables/*.tex"))
     tables = [*sorted((awkward[0] / "tables").glob("*.tex")), *ours]
     body = "\\clearpage\n".join(path.read_text("utf-8") for path in tables)
-    preamble = r"\documentclass{article}\usepackage[margin=1cm]{geometry}\usepackage{booktabs}"
+    preamble = r"\documentclass{article}\usepackage{booktabs}"
     (tmp_path / "a.tex").write_text(
         f"{preamble}\\begin{{document}}\n{body}\\end{{document}}", "utf-8"
     )

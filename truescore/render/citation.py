@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from truescore.core.results import Results, ResultsOfData
 from truescore.render.presentation import Presentation
-from truescore.render.tables.formats import latex_text
+from truescore.render.tables.latex_text import latex_text
 
 
 @dataclass(frozen=True)

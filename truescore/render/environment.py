@@ -19,7 +19,7 @@ from truescore.render import grammar, numbers
 from truescore.render.article import Finding
 from truescore.render.cache import keep, recall
 from truescore.render.labels import templates_folder
-from truescore.render.tables.formats import latex_text
+from truescore.render.tables.latex_text import latex_text
 
 _FILTERS = (
     numbers.fixed,

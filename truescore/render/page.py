@@ -1,13 +1,14 @@
 """What a template calls as it goes, to number its parts and to give them files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from markupsafe import Markup
 
 from truescore.render.figures.svg import FigureFiles, inlined, standalone
-from truescore.render.tables.formats import to_csv, to_latex, to_markdown
+from truescore.render.tables.formats import to_csv, to_markdown
+from truescore.render.tables.latex import to_latex
+from truescore.render.tables.layout import Layout, lay_out
 from truescore.render.tables.model import Table
 
 
@@ -64,16 +65,20 @@ class Page:
             for size in ("wide", "narrow")
         )
 
-    @staticmethod
-    def groups(table: Table) -> list[tuple[str, int]]:
-        """The headings over the columns, with their widths; none if no column has one."""
-        runs = [(title, len(list(run))) for title, run in groupby(c.group for c in table.columns)]
-        return runs if any(title for title, _ in runs) else []
+    def table(self, name: str, rows: Iterable[int] | None = None) -> Layout:
+        table = self.tables[name]
+        return lay_out(table if rows is None else table.only(list(rows)))
+
+    def downloads(self, name: str) -> list[tuple[str, str]]:
+        """The label and ending of each of a table's files that holds more than a header."""
+        table = self.tables[name]
+        for_reading = [("Markdown", "md"), ("LaTeX", "tex")] if len(table) else []
+        return [("CSV", "csv"), *for_reading] if table.has_data else []
 
     def files(self) -> dict[str, bytes]:
         files = {}
         for name, table in self.tables.items():
-            caption = self.captions.get(name, "")
+            caption = self.captions.get(name) or table.caption or self._caption_by_name(name)
             files[f"tables/{name}.csv"] = to_csv(table).encode()
             files[f"tables/{name}.md"] = to_markdown(table, caption).encode()
             files[f"tables/{name}.tex"] = to_latex(table, caption, name).encode()
@@ -82,6 +87,9 @@ class Page:
             if self.pdf:
                 files[f"figures/{name}.pdf"] = self.figures.pdf(name)
         return files
+
+    def _caption_by_name(self, name: str) -> str:
+        return f"{name.replace('_', ' ').capitalize()}, from “{self.metadata.get('title', '')}”."
 
 
 def plain(html: str) -> str:

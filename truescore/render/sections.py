@@ -12,7 +12,7 @@ from truescore.render.page import Page
 LIMITS = "limits"  # the anchor of the section that every page keeps
 _DECLARED = re.compile(r"""section\(\s*["']([\w-]+)["']\s*,""")
 _SECTION_TAG = re.compile(r"</?section\b[^>]*>")
-_LINK_WITHIN = re.compile(r'<a\b[^>]*\bhref="#([^"]+)"[^>]*>(.*?)</a>', re.DOTALL)
+_LINK_WITHIN = re.compile(r'<a\b[^>]*\bhref="(?:\?[^"#]*)?#([^"]+)"[^>]*>(.*?)</a>', re.DOTALL)
 
 
 @dataclass

@@ -46,7 +46,9 @@ def _ends(name: str, estimates: Sequence[Estimate]) -> dict[str, list[Any]]:
 
 
 def _interval_column(estimates: Sequence[Estimate], show: Any, group: str = "") -> Column:
-    return Column("95% interval", [_interval(each, show) for each in estimates], group=group)
+    return Column(
+        "95% interval", [_interval(each, show) for each in estimates], group=group, deciding=True
+    )
 
 
 def _geometry(results: EnsembleResults, units: Units) -> Table:
@@ -67,7 +69,7 @@ def _geometry(results: EnsembleResults, units: Units) -> Table:
                 for e, show in zip(estimates, shows, strict=True)
             ],
         ),
-        Column("95% interval", list(map(_interval, estimates, shows))),
+        Column("95% interval", list(map(_interval, estimates, shows)), deciding=True),
     ]
     return Table({"quantity": list(rows), **fields_of(estimates, "value", "low", "high")}, columns)
 

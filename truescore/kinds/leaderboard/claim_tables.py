@@ -23,7 +23,11 @@ def leader_table(view: RankingView) -> Table:
         numbers("p", data["p"], view.scale.p),
         verdicts("Verified", data["verified"]),
     ]
-    return Table(data, columns)
+    caption = (
+        "Whether the first K are verified as the best K: the pair across the cut with the largest "
+        f"unadjusted p, from the {view.terms.test}."
+    )
+    return Table(data, columns, caption=caption)
 
 
 def hidden_table(view: RankingView) -> Table:
@@ -45,4 +49,5 @@ def hidden_table(view: RankingView) -> Table:
         numbers(f"Gap there{scale.gap_unit}", data["subset_gap"], scale.gap),
         numbers("Adjusted p", data["p_adjusted"], scale.p),
     ]
-    return Table(data, columns)
+    caption = f"Each {view.terms.subset} on which a pair that is undecided overall differs."
+    return Table(data, columns, caption=caption)

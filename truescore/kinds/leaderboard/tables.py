@@ -20,7 +20,16 @@ from truescore.kinds.leaderboard.view import RankingView
 from truescore.render.grammar import whole_span
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale, fixed, percent, whole
-from truescore.render.tables.model import Column, Table, fields_of, numbers, ranges, text, verdicts
+from truescore.render.tables.model import (
+    Column,
+    Table,
+    deciding,
+    fields_of,
+    numbers,
+    ranges,
+    text,
+    verdicts,
+)
 
 _SHADES = 8
 
@@ -46,7 +55,11 @@ def leaderboard_tables(view: RankingView) -> dict[str, Table]:
 def weights_table(weights: dict[str, float]) -> Table:
     values = list(weights.values())
     columns = [text("Subset", weights), numbers("Weight", values, "{:g}".format)]
-    return Table({"subset": list(weights), "weight": values}, columns)
+    return Table(
+        {"subset": list(weights), "weight": values},
+        columns,
+        caption="The weight given to each subset.",
+    )
 
 
 def standings(view: RankingView) -> Table:
@@ -109,7 +122,7 @@ def _subsets(results: RankingResults, scale: Scale, subset: str) -> Table:
         numbers(f"B{scale.score_unit}", data["score_b"], scale.number),
         *_comparison_columns(data, scale),
     ]
-    return Table(data, columns)
+    return Table(data, columns, caption=f"The featured pair by {subset}. The gap is A minus B.")
 
 
 def _subset_scores(results: RankingResults, scale: Scale, noun: str) -> Table:
@@ -142,14 +155,16 @@ def _subset_scores(results: RankingResults, scale: Scale, noun: str) -> Table:
         columns.append(
             replace(numbers(name, scores, coarse.number), marks=list(map(shade, scores)))
         )
-    return Table(data, columns, [row.rank for row in board[: len(shown)]])
+    caption = f"Each {noun} on each part of the data{scale.score_unit}, without tests."
+    return Table(data, columns, [row.rank for row in board[: len(shown)]], caption)
 
 
 def _excluded(results: RankingResults, noun: str) -> Table:
     names = [out.judge for out in results.excluded]
     reasons = [exclusion_reason(out) for out in results.excluded]
     columns = [text(noun.capitalize(), names), text("Reason", reasons)]
-    return Table({"judge": names, "reason": reasons}, columns)
+    caption = f"Each {noun} that was left out of the ranking, and why."
+    return Table({"judge": names, "reason": reasons}, columns, caption=caption)
 
 
 def exclusion_reason(exclusion: Exclusion) -> str:
@@ -175,7 +190,7 @@ def _robustness(view: RankingView) -> Table:
     columns = [
         text("Choice", map(view.choice, rows)),
         flagged(text("First", first), "leader"),
-        numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap),
+        deciding(numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap)),
         numbers("Adjusted p", data["p_adjusted"], scale.p),
         flagged(verdicts("Differ", data["distinguishable"]), "verdict"),
     ]

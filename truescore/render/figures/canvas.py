@@ -116,6 +116,15 @@ def house_style() -> Iterator[None]:
         yield
 
 
+def _clear_annotations(figure: Figure) -> None:
+    """A label among the data gets a patch of paper, so that lines pass behind it."""
+    from matplotlib.text import Annotation
+
+    for text in (text for axes in figure.axes for text in axes.texts):
+        if isinstance(text, Annotation):
+            text.set_bbox({"facecolor": PAPER, "edgecolor": "none", "pad": 0.5})
+
+
 def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
     """The file, and the characters that the font lacks."""
     out = io.BytesIO()
@@ -125,6 +134,8 @@ def export(draw: Callable[[], Figure], format: str) -> tuple[bytes, list[str]]:
     }
     with house_style(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        draw().savefig(out, format=format, dpi=72, metadata=undated.get(format))
+        figure = draw()
+        _clear_annotations(figure)
+        figure.savefig(out, format=format, dpi=72, metadata=undated.get(format))
     missing = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
     return out.getvalue(), sorted({chr(int(match[1])) for match in missing if match})

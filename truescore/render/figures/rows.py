@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -44,7 +45,6 @@ def row_plot(
     figure, axes = frame(width, pitch * len(names), left, marks)
     axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[], xlabel=axis)
     axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
     if ranks:
         axes.xaxis.set_major_locator(MaxNLocator(7 if wide else 5, integer=True, min_n_ticks=1))
 
@@ -62,8 +62,16 @@ def row_plot(
     axes.hlines(guides, 0, 1, transform=across, color=GRID, linewidth=0.7, zorder=0)
     for row in breaks:
         axes.axhline(row - 0.5, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
+    # On a phone upright lines stop short of each name.
+    bands = [(-0.5, len(names) - 0.5)] if wide else [(r + 0.02, r + 0.5) for r in range(len(names))]
+
+    def upright(places: Sequence[float], colour: str, weight: float, layer: float) -> None:
+        # One path, broken at each NaN, keeps the page light.
+        ends = [(x, y) for x in places for band in bands for y in (*band, math.nan)]
+        axes.plot(*zip(*ends, strict=True), color=colour, linewidth=weight, zorder=layer)
+
     if reference is not None:
-        axes.axvline(reference, color=MUTED, linewidth=1)
+        upright([reference], MUTED, 1, 1)
     for mark in marks:
         own = [point for point in points if point.mark == mark]
         bars = [(height(p.row), p.low, p.high) for p in own if p.low is not None]
@@ -72,4 +80,7 @@ def row_plot(
         axes.plot(
             [p.value for p in own], [height(p.row) for p in own], linestyle="", **mark.style()
         )
+    low, high = axes.set_xlim(axes.get_xlim())
+    if ticks := [tick for tick in axes.get_xticks() if low <= tick <= high]:
+        upright(ticks, GRID, 0.8, 0)
     return figure

@@ -18,6 +18,7 @@ class Column:
     order: Sequence[SortKey] | None = None  # what to sort by, if not the text
     marks: Sequence[str] | None = None  # a style for each cell
     group: str = ""  # a heading over neighbouring columns
+    deciding: bool = False  # stays in view on a phone, with the rest of its group
 
     @property
     def full_title(self) -> str:
@@ -29,9 +30,19 @@ class Table:
     data: Mapping[str, Sequence[object]]  # for the CSV
     columns: Sequence[Column] = field(default_factory=list)
     ranks: Sequence[int] | None = None  # shown before the first column
+    caption: str = ""  # for its files, if the page gives it none
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
+
+    @property
+    def has_data(self) -> bool:
+        return any(len(column) for column in self.data.values())
+
+    @property
+    def columns_with_ranks(self) -> list[Column]:
+        ranks = [Column("Rank", list(map(str, self.ranks)))] if self.ranks else []
+        return [*ranks, *self.columns]
 
     def only(self, rows: Sequence[int]) -> "Table":
         """The same CSV, with fewer rows on display."""
@@ -43,11 +54,12 @@ class Table:
             replace(c, cells=some(c.cells) or [], order=some(c.order), marks=some(c.marks))
             for c in self.columns
         ]
-        return Table(self.data, columns, some(self.ranks))
+        return replace(self, columns=columns, ranks=some(self.ranks))
 
 
 def text(title: str, cells: Iterable[str], marks: Sequence[str] | None = None) -> Column:
-    return Column(title, list(cells), numeric=False, marks=marks)
+    """Words that carry `marks` are verdicts, and so are deciding."""
+    return Column(title, list(cells), numeric=False, marks=marks, deciding=marks is not None)
 
 
 def numbers(
@@ -59,12 +71,17 @@ def numbers(
 def ranges(
     title: str, low: Sequence[Any], high: Sequence[Any], show: Callable[[Any, Any], str]
 ) -> Column:
-    return Column(title, list(map(show, low, high)), order=low)
+    return Column(title, list(map(show, low, high)), order=low, deciding=True)
 
 
 def verdicts(title: str, decided: Sequence[bool | None]) -> Column:
     words = {True: "yes", False: "no", None: ABSENT}
     return text(title, (words[d] for d in decided), ["strong" if d else "" for d in decided])
+
+
+def deciding(column: Column) -> Column:
+    """Keep a column in view on a phone. `ranges` and `verdicts` are so already."""
+    return replace(column, deciding=True)
 
 
 def fields_of(records: Sequence[object], *names: str) -> dict[str, list[Any]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from truescore.kinds.leaderboard.results import Pair, Standing
-from truescore.kinds.leaderboard.shown import LABELLED, pair_rows, shown_judges
+from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
 from truescore.kinds.leaderboard.view import RankingView
 
 _ALL_TABULATED_UP_TO, _TABULATED_OTHERWISE = 6, 5
@@ -20,7 +20,7 @@ class PairInFull:
     among_others: bool
     looking_is_free: bool  # the correction covers any pair that a reader picks
     explorer_cut_to: int | None
-    breakdowns_among: int
+    by_subset: bool
     subsets: int
     table_rows: list[int]
     table_cut_to: int | None
@@ -51,7 +51,7 @@ def find_pair_in_full(view: RankingView) -> PairInFull | None:
         among_others=judges > 2,
         looking_is_free=results.settings.correction == "holm",
         explorer_cut_to=shown if shown < judges else None,
-        breakdowns_among=LABELLED,
+        by_subset=len(results.subsets.names) > 1,
         subsets=len(results.subsets.names),
         table_rows=pair_rows(shown, among),
         table_cut_to=among if among < judges else None,

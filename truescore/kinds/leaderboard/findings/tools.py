@@ -16,6 +16,7 @@ class Workload:
     subsets: int
     subsets_open: bool
     shows_all: bool
+    intervals: Literal["wilson", "cut", "normal"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,13 @@ def find_workload(view: RankingView) -> Workload | None:
     if not results.mixer:
         return None
     judges, subsets = len(results.leaderboard), len(results.subsets.names)
+    bounded = results.data.are_fractions or getattr(results.settings, "range", None)
     return Workload(
         judges=judges,
         subsets=subsets,
         subsets_open=not results.mixer.sections and subsets <= _MOST_OPEN_SLIDERS,
         shows_all=judges <= _LEADERS_OF_A_MIX,
+        intervals="wilson" if results.data.are_verdicts else "cut" if bounded else "normal",
     )
 
 

@@ -1,0 +1,71 @@
+// The page's state is the query of its URL. Controls write to it, and everything is drawn from it.
+"use strict";
+const state = (() => {
+  const drawings = [];
+  // Browsers refuse a flood of history changes, so a drag writes the URL a few times a second.
+  const PAUSE = 400;
+  let waiting = null, timer = null, written = -PAUSE;
+
+  const query = () => new URL(waiting ?? location.href).searchParams;
+  const redraw = () => drawings.forEach((drawing) => drawing());
+
+  function flush() {
+    clearTimeout(timer);
+    if (!waiting) return;
+    history.replaceState(history.state, "", waiting);
+    [waiting, written] = [null, performance.now()];
+  }
+
+  // `changes` maps names to values, or to null to remove them. A `step` is one that Back undoes.
+  function set(changes, anchor, { step = false } = {}) {
+    if (step) flush();
+    const url = new URL(waiting ?? location.href);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value === null) url.searchParams.delete(name);
+      else url.searchParams.set(name, value);
+    }
+    url.hash = anchor;
+    if (step) {
+      if (url.href !== location.href) history.pushState(null, "", url);
+    } else {
+      waiting = url.href;
+      clearTimeout(timer);
+      const wait = written + PAUSE - performance.now();
+      if (wait > 0) timer = setTimeout(flush, wait);
+      else flush();
+    }
+    redraw();
+  }
+
+  // `draw` gets the parameters that `owns` accepts: now, and whenever they change.
+  function watch(owns, draw) {
+    let drawn = null;
+    const drawing = (again) => {
+      const own = new URLSearchParams([...query()].filter(([name]) => owns(name)));
+      if (again || own.toString() !== drawn) draw(own);
+      drawn = own.toString();
+    };
+    drawings.push(drawing);
+    drawing();
+  }
+
+  // After these a browser may put old values back into the controls.
+  for (const event of ["popstate", "pageshow"]) {
+    addEventListener(event, () => {
+      if (event === "popstate") waiting = null;
+      setTimeout(() => drawings.forEach((drawing) => drawing(true)));
+    });
+  }
+  addEventListener("click", (event) => event.target.closest?.("a") && flush(), true);
+  addEventListener("pagehide", flush);
+  return { set, watch };
+})();
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+
+// Put text in each `data-slot`, and show each `data-when` only if its condition holds.
+function fill(tool, slots, conditions) {
+  for (const slot of tool.querySelectorAll("[data-slot]")) slot.textContent = slots[slot.dataset.slot] ?? "";
+  for (const part of tool.querySelectorAll("[data-when]")) part.hidden = !conditions[part.dataset.when];
+}
