@@ -92,11 +92,13 @@ def _read(
     notes = [note for each in plain for note in each.notes]
     # A folder of logs also holds manifests and summaries.
     tools = [table.format for table in tables] + [each.tool for each in plain if each.tool]
-    others = {source_name(each.path) for each in plain if not (each.named or each.tool)}
-    if tools and others:
-        skipped = f"Files that are not {tools[0]} were skipped: {listing(sorted(others))}."
-        notes.append(Notice(skipped))
-        plain = [each for each in plain if each.named or each.tool]
+    others = {each.path for each in plain if tools and not (each.named or each.tool)}
+    if not tables:  # beside a tool's tables, any other that holds the score is one more system
+        others = {path for path in others if reading.score not in File(path, "").columns()}
+    if others:
+        names = listing(sorted({source_name(path) for path in others}))
+        notes.append(Notice(f"Files that are not {tools[0]} were skipped: {names}."))
+        plain = [each for each in plain if each.path not in others]
     tables += read_tables(
         [each.path for each in plain],
         located.frames,

@@ -185,3 +185,22 @@ def test_ragas_files_in_other_orders_are_paired_by_question(tmp_path):
 def test_ragas_pipelines_in_one_file_are_not_pooled_silently(tmp_path):
     pd.concat([ragas(pipeline="a"), ragas(pipeline="b")]).to_csv(tmp_path / "all.csv")
     assert "--judge 'pipeline'" in said(tmp_path, Topic.GUESS)
+
+
+def test_recovered_labels_are_a_guess_with_counts():
+    guesses = said(LOGS / "inspect_logs/own_design", Topic.GUESS)
+    assert "The labels of" in guesses
+    assert "A system is a model with its settings (1 found)" in guesses
+
+
+def test_a_table_with_the_score_is_read_beside_ragas(tmp_path):
+    ragas().to_csv(tmp_path / "a.csv")
+    ragas()[["faithfulness"]].to_csv(tmp_path / "b.csv")
+    ragas()[["response"]].to_csv(tmp_path / "outputs.csv")
+    assert read(tmp_path, score="faithfulness").judges == ("a", "b")
+
+
+def test_a_log_that_was_never_reduced_offers_the_mean(tmp_path):
+    written(tmp_path, inspect_log([["C", "I"]] * 4, config={"epochs_reducer": ["max"]}))
+    with pytest.raises(InputError, match=r"no reduced scores\. Give --score one of 'match,mean'"):
+        read(tmp_path)

@@ -95,9 +95,11 @@ def _run(
         subsets={example: str(r["dataset"]) for example, r in rows.items() if r.get("dataset")},
         clusters={metric: clusters} if clusters else {},
         remarks={
-            metric: f"The score is the win rate against {public_name(baseline)}, as judged by "
-            f"{public_name(annotator)}, with a draw worth a half. It is not AlpacaEval's "
-            "length-controlled win rate."
+            metric: Notice(
+                f"The score is the win rate against {public_name(baseline)}, as judged by "
+                f"{public_name(annotator)}, with a draw worth a half. It is not AlpacaEval's "
+                "length-controlled win rate."
+            )
         },
         system_from="a generator_2" if records[0].get("generator_2") else "a file",
         example_from="an instruction",

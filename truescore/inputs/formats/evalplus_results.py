@@ -66,7 +66,9 @@ def _run(file: File) -> Run:
         task=next(iter(problems), "").split("/")[0],
         metrics=dict(metrics),
         reported={name: float(at["pass@1"]) for name, at in stated.items() if "pass@1" in at},
-        remarks={"plus": "A sample passes when it passes both the base and the plus tests."},
+        remarks={
+            "plus": Notice("A sample passes when it passes both the base and the plus tests.")
+        },
         system_from="a file",
         example_from="a task_id",
     )

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from truescore.core.errors import InputError
+from truescore.core.notices import Notice, Topic
 from truescore.inputs import files
 from truescore.inputs.formats.protocol import File, Format
 from truescore.inputs.formats.runs import Clusters, Failure, Run, Scores, fingerprint
@@ -141,7 +142,10 @@ def _run(path: Path, task: str, time: str, summary: Any, cluster: str | None) ->
         contents={doc: content for doc, content in contents.items() if content},
         clusters=clusters,
         remarks={
-            metric: f"The harness marks {metric} as better when lower; see --lower-is-better."
+            metric: Notice(
+                f"The harness marks {metric} as better when lower; see --lower-is-better.",
+                Topic.WARNING,
+            )
             for metric in metrics
             if higher.get(metric.split(",")[0]) is False
         },

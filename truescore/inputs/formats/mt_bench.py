@@ -105,7 +105,11 @@ def _run(model: str, grades: list[_Grade], grader: str, metric: str, notes: list
         contents={example: grade.content for example, grade in latest.items() if grade.content},
         subsets={example: f"turn {grade.turn}" for example, grade in latest.items()},
         clusters={metric: Clusters("question", questions)} if has_turns else {},
-        remarks={metric: f"The score is {public_name(grader)}'s rating of one turn, from 1 to 10."},
+        remarks={
+            metric: Notice(
+                f"The score is {public_name(grader)}'s rating of one turn, from 1 to 10."
+            )
+        },
         notes=notes,
         example_from="a turn of a question",
     )

@@ -1,6 +1,7 @@
 """What a format is, and the view of a file that it is given."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from truescore.core.errors import InputError
 from truescore.core.notices import Notice
 from truescore.inputs import files
 from truescore.inputs.formats.runs import Run
@@ -50,6 +54,24 @@ class File:
             opening = text.read(2**26).lstrip()[1:] if self._is_list else next(lines, "")
             record, _ = json.JSONDecoder(parse_int=float).raw_decode(opening.lstrip())
         return record if isinstance(record, dict) else {}
+
+    def columns(self) -> Collection[str]:
+        """The names in a table's first row, or in its first record."""
+        if self.ending in (".parquet", ".pq"):
+            import pyarrow.parquet as pq
+
+            with files.expecting(self.path, "Parquet file"):
+                content = files.unpacked(self.path) if self.path.suffix == ".gz" else self.path
+                return list(pq.read_schema(content).names)
+        if self.ending == ".xlsx":
+            # What is wrong with a damaged workbook is for the reader of tables to say.
+            with suppress(InputError), files.expecting(self.path, "workbook"):
+                return list(map(str, pd.read_excel(files.unpacked(self.path), nrows=0).columns))
+        if self.ending in files.TEXT_TABLES:
+            with files.open_bytes(self.path) as stream:
+                line = stream.readline(2**16).decode("utf-8-sig", "replace")
+            return [name.strip('" \r\n') for name in re.split(r"[,;\t]", line)]
+        return self.first_record or self.fields
 
     def records(self) -> Iterator[Any]:
         """Every record of JSON Lines or of a JSON list."""

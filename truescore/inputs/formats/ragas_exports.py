@@ -2,14 +2,10 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-
-import pandas as pd
+from collections.abc import Iterable, Sequence
 
 from truescore.core.errors import InputError
 from truescore.core.notices import Notice, Topic
-from truescore.inputs import files
 from truescore.inputs.formats.as_table import table_format
 from truescore.inputs.formats.protocol import File, Part, PlainTable
 from truescore.inputs.formats.runs import Failure, Run, Scores, fingerprint
@@ -41,7 +37,7 @@ _SAMPLE = {
 
 
 def recognises(file: File) -> bool:
-    header = _header(file)
+    header = file.columns()
     # With a column for the system or the score, someone has made a table of their own.
     own = {name for role in ("judge", "score") for tier in roles.NAMES[role] for name in tier}
     if own & {simplified(name) for name in header}:
@@ -51,24 +47,6 @@ def recognises(file: File) -> bool:
     return whole_sample or (asks and any(_BUILT_IN.fullmatch(name) for name in header))
 
 
-def _header(file: File) -> Collection[str]:
-    if file.ending in (".parquet", ".pq"):
-        import pyarrow.parquet as pq
-
-        with files.expecting(file.path, "Parquet file"):
-            content = files.unpacked(file.path) if file.path.suffix == ".gz" else file.path
-            return list(pq.read_schema(content).names)
-    if file.ending == ".xlsx":
-        # What is wrong with a damaged workbook is for the reader of tables to say.
-        with suppress(InputError), files.expecting(file.path, "workbook"):
-            return list(map(str, pd.read_excel(files.unpacked(file.path), nrows=0).columns))
-    if file.ending in files.TEXT_TABLES:
-        with files.open_bytes(file.path) as stream:
-            line = stream.readline(2**16).decode("utf-8-sig", "replace")
-        return [name.strip('" \r\n') for name in re.split(r"[,;\t]", line)]
-    return file.first_record or file.fields
-
-
 def read(claimed: list[File], options: Reading) -> Sequence[Part]:
     sheets = [load_sheet(file.path, roles.expected_table(options)) for file in claimed]
     runs = [_run(file, sheet, options) for file, sheet in zip(claimed, sheets, strict=True)]
@@ -76,7 +54,7 @@ def read(claimed: list[File], options: Reading) -> Sequence[Part]:
         return runs
     # With its score named, such a file is a plain table, and has that table's ids and digest.
     scored = [(run, options.score) for run in runs if options.score in run.metrics]
-    remarks = {Notice(run.remarks[metric]) for run, metric in scored if metric in run.remarks}
+    remarks = {run.remarks[metric] for run, metric in scored if metric in run.remarks}
     notes = [*missing_scores(scored), *remarks]
     return [
         PlainTable(file.path, file.name, file.named, None, FORMAT.name, notes) for file in claimed
@@ -140,7 +118,10 @@ def _run(file: File, sheet: Sheet, options: Reading) -> Run:
         notes=[Notice(text, Topic.GUESS) for text in pooled],
         clusters=dict.fromkeys(metrics, clusters) if clusters else {},
         remarks={
-            name: f"A low {name} is the better one, so ranking it needs --lower-is-better."
+            name: Notice(
+                f"A low {name} is the better one, so ranking it needs --lower-is-better.",
+                Topic.WARNING,
+            )
             for name in metrics
             if name.startswith("noise_sensitivity")
         },

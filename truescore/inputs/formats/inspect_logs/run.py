@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from truescore.core.errors import InputError, listing
+from truescore.core.notices import Notice, Topic
 from truescore.inputs.formats.inspect_logs import header
 from truescore.inputs.formats.inspect_logs.samples import Sample, named_values, parse
 from truescore.inputs.formats.inspect_logs.values import number, recover_mapping
@@ -166,13 +167,14 @@ def _mapping(
     )
 
 
-def _mapping_remark(metric: _Metric) -> str:
-    pairs = (
+def _mapping_remark(metric: _Metric) -> Notice:
+    listed = ", ".join(
         f"{label if is_plain(label) and len(label) < 25 else 'another'} as {value:g}"
         for label, value in metric.mapping.items()
     )
-    return (
-        f"The labels of {metric.name} were read as the log's own figures imply: {', '.join(pairs)}."
+    return Notice(
+        f"The labels of {metric.name} were read as the log's own figures imply: {listed}.",
+        Topic.GUESS,
     )
 
 

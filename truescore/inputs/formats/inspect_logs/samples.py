@@ -97,10 +97,12 @@ def _input(sample: Any) -> tuple[list[str], list[Any]]:
 
 def _details(sample: Any, media: list[Any], metadata: Any) -> Iterator[tuple[str, Any]]:
     given = sample["input"] if isinstance(sample.get("input"), list) else []
-    said = (each for each in sample.get("messages") or [] if each.get("role") == "user")
+    said = (
+        each.get("content") for each in sample.get("messages") or [] if each.get("role") == "user"
+    )
     yield RIGHT_ANSWER, None if sample.get("choices") else sample.get("target")
     yield "system message", [each.get("content") for each in given if each.get("role") == "system"]
-    yield "first message", next(said, {}).get("content")
+    yield "first message", next(said, None)
     yield "image or other medium", media
     yield "list of files", sample.get("files")
     for key, value in metadata.items():

@@ -63,7 +63,7 @@ class Run:
     subsets: Mapping[str, str] = field(default_factory=dict)  # by example, in place of the task
     clusters: Mapping[str, Clusters] = field(default_factory=dict)  # by metric
     measures: Mapping[str, Scores] = field(default_factory=dict)  # cost, tokens, latency
-    remarks: Mapping[str, str] = field(default_factory=dict)  # said if that metric is chosen
+    remarks: Mapping[str, Notice] = field(default_factory=dict)  # said if that metric is chosen
     notes: Sequence[Notice] = ()
     system_from: str = "the model"  # for "Systems were taken from ..."
     example_from: str = "the sample's id"

@@ -61,7 +61,7 @@ def combine(
     for each in chosen:
         differences += check_run(each.run, each.metric, each.clusters.of if each.clusters else {})
         notes += each.run.notes
-        notes += [Notice(remark)] if (remark := each.run.remarks.get(each.metric)) else []
+        notes += [remark] if (remark := each.run.remarks.get(each.metric)) else []
     notes += first_few(differences, "the logs' own totals")
     notes += _cluster_notices(chosen)
     table = _without_codes(_table(chosen, request, notes), options)
@@ -81,9 +81,10 @@ def _with_the_score(
             "and try again."
         )
     if not any(metrics.matching(run, wanted) for run in scored):
-        names = sorted({name for run in scored for name in metrics.offered(run)})
+        names = sorted({name for run in scored for name in metrics.offered(run) or run.metrics})
+        lacking = f"there is no score {wanted!r}" if wanted else "the log holds no reduced scores"
         raise InputError(
-            f"{scored[0].path}: there is no score {wanted!r}. Give --score one of "
+            f"{scored[0].path}: {lacking}. Give --score one of "
             f"{listing(names, 30)}, as in: {metrics.suggestion(scored, command)}"
         )
     for run in runs:
