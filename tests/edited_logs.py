@@ -1,6 +1,8 @@
 """Sample logs to edit, and what the tests of logs ask of a read."""
 
+import importlib
 import json
+import sys
 
 import numpy as np
 from support import ROOT
@@ -9,6 +11,10 @@ from truescore import read
 
 LOGS = ROOT / "tests/harness_logs"
 CASES = ROOT / "tests/cases"
+# Newer logs of Inspect are compressed with zstd.
+zipfile = importlib.import_module(
+    "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
+)
 
 
 def means(source, **options):

@@ -5,10 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
+from edited_logs import zipfile
 from support import ROOT
 
 from truescore import InputError, analyse, read
-from truescore.inputs.formats.inspect_logs import zipfile
 
 LOGS = ROOT / "tests/harness_logs"
 FOLDERS = {

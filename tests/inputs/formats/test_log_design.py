@@ -5,11 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from edited_logs import LOGS, inspect_log, means, said, stating, written
+from edited_logs import LOGS, inspect_log, means, said, stating, written, zipfile
 
 from truescore import InputError, analyse, read
 from truescore.core.notices import Topic
-from truescore.inputs.formats.inspect_logs import zipfile
 
 INSPECT, PROMPTFOO = LOGS / "inspect_logs", LOGS / "promptfoo_logs"
 
