@@ -280,3 +280,12 @@ def test_a_notebook_shows_why_an_undecided_gate_fails():
     assert repr(results) == "<ComparisonResults: undecided: candidate against baseline>"
     for shown in (str(results), results._repr_html_()):
         assert "The gate fails: part of the candidate’s run is absent." in shown
+
+
+def test_nothing_is_planned_from_the_standard_error_where_the_worst_case_decides(gate):
+    random = np.random.default_rng(0)
+    baseline = random.uniform(0.2, 0.9, 50)
+    candidate = baseline - 0.02 + random.normal(0, 0.03, 50)
+    said = gate(run(baseline), run(candidate), "--test", "worst-case").out
+    assert "no count of the examples needed" in said
+    assert "would show" not in said

@@ -178,6 +178,8 @@ def _planning(results: ComparisonResults, scale: Scale) -> Iterator[Statement]:
         yield Statement(f"plan-{plan.outcome}", {"examples": roughly(plan.examples)})
     elif results.gap == 0 and results.settings.margin is None:
         yield Statement("plan-needs-margin")
+    elif results.data.skew_guarded:
+        yield Statement("no-plan")
     if (gap := results.detectable_gap) and not (scale.percent and gap >= 1):
         yield Statement("detectable", {"gap": scale.points(gap)})
 

@@ -76,7 +76,8 @@ def _planning(found: Gap, tester: Tester, worst: float) -> tuple[float | None, P
     if tester.guard.applies and gain:
         growth = np.fmax(growth, margin.growth_to_rule_out(abs(gain), found.se, unseen, gate.alpha))
 
-    ways = {"better" if gain > 0 else "worse": float(growth)}
+    # Where the worst case sets the interval, the test's power does not follow from `se`.
+    ways = {} if found.guarded else {"better" if gain > 0 else "worse": float(growth)}
     if (room := _room(gain, gate)) > 0:
         ways["within-margin"] = margin.growth_to_rule_out(room, found.se, unseen, gate.alpha)
     # Where an approximation says that these examples should have sufficed, it does not fit them.
@@ -86,7 +87,7 @@ def _planning(found: Gap, tester: Tester, worst: float) -> tuple[float | None, P
         if times > 1
     ]
     nearest = min(plans, key=lambda plan: plan.examples, default=None)
-    return detectable if detectable > abs(gain) else None, nearest
+    return detectable if detectable > abs(gain) and not found.guarded else None, nearest
 
 
 def _room(gain: float, gate: Gate) -> float:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from truescore.core.arrays import Floats
 from truescore.core.units import is_amount, unit_of_score
 from truescore.inputs.screening import Screened
@@ -24,6 +26,7 @@ class Gap:
     high: float
     p: float
     effective_examples: float
+    guarded: bool  # the worst case, and not `se`, sets the width of the interval
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,9 @@ class Tester:
             guard=self.guard.among(order),
         )
         columns = found.gap, found.se, found.low, found.high, found.p(self.gate.test)
-        return Gap(*(float(column[0]) for column in (*columns, found.effective_examples)))
+        gap, se, low, high, p = (float(column[0]) for column in columns)
+        effective, guarded = float(found.effective_examples[0]), bool(np.any(found.widened))
+        return Gap(gap, se, low, high, p, effective, guarded)
 
 
 def make_tester(verdicts: Verdicts, screened: Screened, gate: Gate) -> Tester:
