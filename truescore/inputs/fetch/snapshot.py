@@ -130,10 +130,10 @@ def _asking(what: str) -> Iterator["HfApi"]:
 
     hooks, log = get_session().event_hooks, logging.getLogger("huggingface_hub")
     level = log.level
-    hooks["request"].append(ask_once)
-    hooks["response"].append(refuse_to_wait)
-    log.setLevel(logging.ERROR)  # it would announce the retries
     with explained(what), disable_progress_bars("huggingface_hub"):
+        hooks["request"].append(ask_once)
+        hooks["response"].append(refuse_to_wait)
+        log.setLevel(logging.ERROR)  # it would announce the retries
         try:
             yield HfApi(library_name="truescore")
         except _Failed as failed:

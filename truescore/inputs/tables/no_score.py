@@ -77,6 +77,8 @@ def without_codes(table: LongTable, reading: Reading) -> LongTable:
 def _coded(table: LongTable) -> Bools:
     """Which scores are codes. One system's large scale must not hide another's -999."""
     is_code = np.isin(table.score, codes_among(table.score))
+    if not ((table.score <= -999).any() or (table.score >= 999).any()):
+        return is_code
     is_large = np.isin(table.score, [code for code in USUAL_CODES if abs(code) >= 999])
     for judge in np.unique(table.judge.codes[is_large & ~is_code]):
         own = table.judge.codes == judge
