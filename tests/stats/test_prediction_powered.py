@@ -89,6 +89,13 @@ def test_a_sample_without_errors_is_not_taken_for_certainty():
     assert gaps.p("guarded") > 0.05
 
 
+@pytest.mark.parametrize(("n", "total"), [(30, 400), (100, 300), (95, 100)])
+def test_labels_that_are_all_right_allow_as_much_as_the_exact_interval(n, total):
+    labels = np.where(np.arange(total) < n, np.ones((1, total)), np.nan)
+    low = corrected(np.ones((1, total)), labels, pooled(total)).estimates(0.05).low
+    assert low <= stats.binomtest(n, n, alternative="greater").proportion_ci().low
+
+
 def test_the_planned_labels_find_the_gap_four_times_in_five():
     rng, n, design = np.random.default_rng(4), 20_000, pooled(20_000)
 

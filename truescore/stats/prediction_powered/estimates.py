@@ -12,8 +12,8 @@ from truescore.stats.pairs import Comparisons
 from truescore.stats.prediction_powered.samples import Sample
 
 Limits = tuple[float, float]  # the lowest and the highest possible label
-# A gap's variance is at least that of this many errors of full size. Near the ceiling a sample
-# often shows none, and one unseen error alone leaves a false finding in a tenth of tables.
+# A variance is at least that of this many errors of full size. Near the ceiling a sample
+# often shows none, and with one unseen error alone a 95% interval can cover only 86% of the time.
 FEWEST_ERRORS = 4
 
 
@@ -111,7 +111,7 @@ def correct_means(
     in_gaps -= _shared_labels(labels) * np.minimum.outer(unseen, unseen)
     return CorrectedMeans(
         value=np.clip(value, *limits),
-        variance=variance + unseen,
+        variance=np.maximum(variance + unseen, FEWEST_ERRORS * unseen),
         df=df,
         gap_variance=np.maximum(gap_variance + in_gaps, FEWEST_ERRORS * in_gaps),
         gap_labelling=gap_labelling,

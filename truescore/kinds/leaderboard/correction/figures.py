@@ -20,13 +20,13 @@ def before_and_after(view: View, found: CorrectionResults, width: int) -> Figure
     said, factor, board = words()["figure"], view.scale.factor, view.results.leaderboard[:LABELLED]
     after = Mark(BLUE, label=said["labels" if found.is_complete else "corrected"])
     before = Mark(ORANGE, "D", filled=False, label=said["judge"], dashes="")
-    all_labels = Mark(INK, "|", label=said["all_labels"], dashes="")
+    all_labels = Mark(INK, "s", label=said["all_labels"], dashes="")
     points = []
     for j, row in enumerate(board):
         low, high = (None if end is None else factor * end for end in (row.low, row.high))
-        points.append(Point(j, factor * row.score, after, low, high))
-        points.append(Point(j, factor * found.systems[j].uncorrected, before))
+        points.append(Point(j - 0.17, factor * row.score, after, low, high))
+        points.append(Point(j + 0.2, factor * found.systems[j].uncorrected, before))
         if found.rehearsal:
-            points.append(Point(j, factor * found.rehearsal.scores[j], all_labels))
+            points.append(Point(j + 0.2, factor * found.rehearsal.scores[j], all_labels))
     axis = said["axis"] + view.scale.score_unit
     return row_plot(width, [row.judge for row in board], points, axis)

@@ -75,10 +75,11 @@ class Bias(_OfTheJudge):
     several: bool
     largest: Judged
     largest_compatible: float
+    leads: bool  # neither a favourite nor a verified leader is stronger news
 
     @property
     def priority(self) -> int:
-        return 55 if self.case == "none" else 35
+        return 65 if self.case == "none" else 18 if self.leads else 35
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def find_correction(view: View, found: CorrectionResults) -> WhatTheLabelsChange
     firsts = [j for j, each in enumerate(systems) if each.uncorrected_rank == 1]
     dethroned = len(firsts) == 1 and systems[firsts[0]].rank > 1
     return WhatTheLabelsChange(
-        bias=_bias(plot, systems, found),
+        bias=_bias(view, plot, systems, found),
         favoured=_favoured(plot, systems, found),
         moves=Moves(len(moved), max(moved, key=_distance)) if moved else None,
         judge_ties_all=len(firsts) == len(board),
@@ -179,8 +180,11 @@ def _distance(system: Judged) -> int:
     return abs(system.rank - system.uncorrected_rank)
 
 
-def _bias(plot: BeforeAndAfter, systems: list[Judged], found: CorrectionResults) -> Bias:
+def _bias(
+    view: View, plot: BeforeAndAfter, systems: list[Judged], found: CorrectionResults
+) -> Bias:
     biased = [each for each, own in zip(systems, found.systems, strict=True) if own.is_biased]
+    leader = view.results.leader
     too_high = sum(each.bias > 0 for each in biased)
     case: Literal["high", "low", "both"] = (
         "low" if not too_high else "high" if too_high == len(biased) else "both"
@@ -193,6 +197,7 @@ def _bias(plot: BeforeAndAfter, systems: list[Judged], found: CorrectionResults)
         several=len(systems) > 1,
         largest=max(biased or systems, key=lambda each: abs(each.bias)),
         largest_compatible=max(max(-own.bias_low, own.bias_high) for own in found.systems),
+        leads=bool(leader and not leader.verified and not found.favours.a),
     )
 
 
