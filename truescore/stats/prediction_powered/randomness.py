@@ -47,8 +47,8 @@ def _sample_mean_p(values: Floats, design: Design, sample: Sample) -> Floats:
 def uneven_among_groups(group: Ints, design: Design, sample: Sample) -> float:
     """The p-value of Pearson's test that every group has the same share of its units labelled."""
     first = np.unique(design.unit, return_index=True)[1]
-    labelled = np.bincount(design.unit[sample.examples], minlength=design.units)
-    labelled = labelled / np.bincount(design.unit)
+    labels = np.bincount(design.unit[sample.examples], minlength=design.units)
+    labelled = labels / np.bincount(design.unit)
     sizes, counts = np.bincount(group[first]), np.bincount(group[first], labelled)
     # Groups too small for the test to hold are taken as one.
     small = sizes * np.mean(labelled > 0) < 5

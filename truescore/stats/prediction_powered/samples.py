@@ -31,7 +31,7 @@ def find_samples(labelled: Bools, design: Design) -> list[Sample]:
     alike: dict[bytes, list[int]] = {}
     for system, row in enumerate(labelled):
         alike.setdefault(row.tobytes(), []).append(system)
-    strata, samples = np.bincount(design.stratum, design.weights), []
+    strata, samples = np.bincount(design.stratum, design.weights).astype(float), []
     for systems in alike.values():
         examples = np.flatnonzero(labelled[systems[0]])
         stratum, unit = design.stratum[examples], design.unit[examples]

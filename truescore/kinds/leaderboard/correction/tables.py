@@ -1,6 +1,7 @@
 """The tables of a correction."""
 
 from dataclasses import replace
+from typing import Any
 
 from truescore.kinds.leaderboard.correction.results import CorrectionResults, Favours, Rehearsal
 from truescore.kinds.leaderboard.shown import shown_judges
@@ -69,7 +70,7 @@ def _favoured(view: View, found: Favours) -> Table:
 
 def _rehearsal(view: View, found: CorrectionResults, rehearsal: Rehearsal) -> Table:
     scale, board = view.scale, view.results.leaderboard
-    data = {
+    data: dict[str, list[Any]] = {
         "all_labels": list(rehearsal.scores),
         "all_labels_rank": list(rehearsal.ranks),
         "corrected": [row.score for row in board],

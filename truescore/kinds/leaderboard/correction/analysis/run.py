@@ -49,9 +49,9 @@ def analyse_correction(board: Board, results: LeaderboardResults) -> CorrectionR
         limits=data.limits,
         limits_source=data.limits_source,
         favours=_favours(board, bias),
-        plan=measure and _plan(board, measure, data, results),
-        unlike_sample=measure and _unlike_sample(board, data, samples),
-        uneven_subsets_p=measure and _uneven_subsets(board, samples),
+        plan=_plan(board, measure, data, results) if measure else None,
+        unlike_sample=_unlike_sample(board, data, samples) if measure else None,
+        uneven_subsets_p=_uneven_subsets(board, samples) if measure else None,
         fewest_in_subset=FEWEST_IN_PART,
         rehearsal=_rehearsal(board, data, step, alone) if step else None,
     )
