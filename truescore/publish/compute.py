@@ -8,16 +8,14 @@ from pathlib import Path
 from truescore.core.errors import DownloadError, InputError
 from truescore.core.progress import notice
 from truescore.core.results import Results, ResultsOfData
-from truescore.inputs.fetch.addresses import is_remote, source_name
+from truescore.inputs.fetch.addresses import is_remote
+from truescore.inputs.fetch.cache_only import NotCachedError, cache_only
 from truescore.publish.differences import differences
 from truescore.publish.fingerprint import fingerprint
 from truescore.publish.saved_results import load_results
 from truescore.publish.study import Study
+from truescore.publish.study_data import DataAbsentError, local_copy, source_names, sources_of
 from truescore.version import __version__
-
-
-class DataAbsentError(InputError):
-    """A study's local data is not on this machine."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,11 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
     stored = load_results(study.saved) if keeps else None
     saved = _if_it_matches(study, stored)
     copy = local_copy(study, data)
-    at_hand = study.outline.source and not any(map(is_remote, study.outline.source))
-    if saved and not refresh and not copy and not at_hand:
-        return Outcome(saved)
     try:
-        results = compute(study, copy, reusable=None if refresh else saved)
+        if saved and not refresh and not copy:
+            results = _without_requests(study, saved)
+        else:
+            results = compute(study, copy, reusable=None if refresh else saved)
     except DownloadError as error:
         fallback = saved or _last_published(published)
         matching = fallback and not differences_from_study(study, fallback)
@@ -59,27 +57,37 @@ def obtain(study: Study, data: Path | None, *, refresh: bool, published: Path) -
     return Outcome(results, computed=True, previous=previous)
 
 
+def _without_requests(study: Study, saved: Results) -> Results:
+    """Bring saved results up to date, as far as local files and earlier downloads allow."""
+    any_local = not all(map(is_remote, study.outline.source))
+    if not isinstance(saved, ResultsOfData) or not (any_local or is_stale(study, saved)):
+        return saved
+    try:
+        with cache_only():
+            return compute(study, sources_of(study, saved.provenance.remote), reusable=saved)
+    except NotCachedError:
+        if any_local:
+            notice(
+                f"{study.name}: part of the data is not downloaded, so the saved results are "
+                "unchecked. --refresh downloads it."
+            )
+        return saved
+
+
 def is_stale(study: Study, results: Results) -> bool:
     """Whether other code than today's decided these numbers."""
     return results.code != fingerprint(study.kind.compute)
 
 
-def local_copy(study: Study, data: Path | None) -> list[Path] | None:
-    """The study's data under --data, if all of it is there."""
-    if data is None or not study.outline.local:
-        return None
-    paths = [data / part for part in study.outline.local]
-    whole = all(path.exists() for path in paths) and study.kind.is_whole_copy(paths, study.options)
-    return paths if whole else None
-
-
-def compute(study: Study, copy: Sequence[Path] | None, reusable: Results | None = None) -> Results:
-    """Read the data, and analyse it unless `reusable` already holds its results."""
+def compute(
+    study: Study, copy: Sequence[str | Path] | None, reusable: Results | None = None
+) -> Results:
+    """Read the data or its `copy`, and analyse it unless `reusable` already holds its results."""
     kind, code = study.kind, fingerprint(study.kind.compute)
     if kind.read is None:
         return kind.compute(None, study.options).model_copy(update={"code": code})
-    data = kind.read(copy or _sources(study), study.options)
-    read = data.provenance.model_copy(update={"source": _source_names(study)})
+    data = kind.read(copy or sources_of(study), study.options)
+    read = data.provenance.model_copy(update={"source": source_names(study)})
     if (
         isinstance(reusable, ResultsOfData)
         and (reusable.software, reusable.code) == (__version__, code)
@@ -94,7 +102,7 @@ def differences_from_study(study: Study, results: Results) -> list[str]:
     if results.kind != study.kind.name:
         return ["kind"]
     changed = []
-    if isinstance(results, ResultsOfData) and results.provenance.source != _source_names(study):
+    if isinstance(results, ResultsOfData) and results.provenance.source != source_names(study):
         changed.append("source")
     for then, now in zip(results.options, study.options.groups, strict=True):
         changed += [key for key, value in now if getattr(then, key) != value]
@@ -112,20 +120,3 @@ def _if_it_matches(study: Study, results: Results | None) -> Results | None:
         notice(f"{study.name}: the saved results are out of date ({', '.join(changed)} changed).")
         return None
     return results
-
-
-def _source_names(study: Study) -> list[str]:
-    return sorted({source_name(source) for source in study.outline.source})
-
-
-def _sources(study: Study) -> list[str | Path]:
-    sources = [
-        s if is_remote(s) else study.folder / Path(s).expanduser() for s in study.outline.source
-    ]
-    for source in sources:
-        if isinstance(source, Path) and not source.exists():
-            raise DataAbsentError(
-                f"{study.folder / 'study.toml'}: the source {source_name(source)!r} is not at "
-                f"{source}. Correct the path, which is relative to the study's folder."
-            )
-    return sources

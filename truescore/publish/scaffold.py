@@ -1,7 +1,6 @@
 """Write a commented study folder from the data, for an author to edit."""
 
 import os
-import re
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,11 +14,11 @@ from truescore.core.results import ResultsOfData
 from truescore.inputs.fetch.addresses import is_remote
 from truescore.kinds import DEFAULT_KIND, kind_named
 from truescore.publish.study import STUDY_FORMAT, Outline
+from truescore.publish.study_data import pinned
 from truescore.render.labels import templates_folder
 from truescore.render.presentation import Credits
 
 _MOST_NOTES = 6
-_REVISION = re.compile(r"@(refs/(pr|convert)/)?[^/]+")
 
 
 def refuse_existing(folder: Path) -> None:
@@ -40,7 +39,7 @@ def write_study(
     """The options that the author has `given` are set; the rest are written as comments."""
     kind, read = kind_named(results.kind), results.provenance
     # Addresses come from the results, where their revisions are pinned.
-    source = [_pinned(s, read.remote) if is_remote(s) else _relative(s, folder) for s in sources]
+    source = [pinned(s, read.remote) if is_remote(s) else _relative(s, folder) for s in sources]
     lines = [
         _comment("A truescore study. To use a setting, remove the # before it."),
         _setting("format_version", STUDY_FORMAT),
@@ -94,16 +93,6 @@ def _setting(key: str, value: object) -> str:
 
 def _comment(text: str) -> str:
     return textwrap.fill(text, 96, initial_indent="## ", subsequent_indent="##   ")
-
-
-def _pinned(address: str, downloaded: Sequence[str]) -> str:
-    """The address that was downloaded in its name, where only one was."""
-    matching = [
-        each
-        for each in downloaded
-        if _REVISION.sub("", each) == _REVISION.sub("", address).rstrip("/")
-    ]
-    return matching[0] if len(matching) == 1 else address
 
 
 def _relative(path: str, folder: Path) -> str:

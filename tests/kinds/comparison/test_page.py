@@ -145,3 +145,24 @@ def test_a_study_builds_the_same_site_without_its_data(cli, tmp_path):
         path.unlink()
     assert cli("build", study, "-o", tmp_path / "without").status == 0
     assert tree(tmp_path / "with") == tree(tmp_path / "without")
+
+
+@pytest.mark.parametrize("names", [["a.csv", "b.csv"], ["main/out/log.csv", "pr/out/log.csv"]])
+def test_swapped_sources_are_noticed_without_the_data(names, cli, tmp_path):
+    study = tmp_path / "gate"
+    for name, side in zip(names, ("baseline", "candidate"), strict=True):
+        (study / name).parent.mkdir(parents=True, exist_ok=True)
+        (study / name).write_bytes((ROOT / f"examples/simulated_{side}.csv").read_bytes())
+
+    def build(sources):
+        (study / "study.toml").write_text(f'kind = "comparison"\nsource = {sources}')
+        return cli("build", study, "-o", tmp_path / "site")
+
+    assert build(names).status == 0
+    saved = truescore.load(study)
+    assert [saved.baseline.source, saved.candidate.source] == names
+    for name in names:
+        (study / name).unlink()
+    assert build(names).status == 0
+    swapped = build(names[::-1])
+    assert (swapped.status, "out of date (source changed)" in swapped.err) == (2, True)

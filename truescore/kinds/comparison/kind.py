@@ -13,6 +13,7 @@ from truescore.kinds.comparison.article import make_article
 from truescore.kinds.comparison.changes import describe_changes
 from truescore.kinds.comparison.options import Gate, RunReading
 from truescore.kinds.comparison.results import ComparisonResults
+from truescore.kinds.comparison.sources import told_apart
 
 if TYPE_CHECKING:
     from truescore.inputs.sources import Source
@@ -59,4 +60,5 @@ KIND = Kind(
     summary=summary.as_text,
     set_aside=summary.set_aside,
     changes=describe_changes,
+    source_names=told_apart,
 )
