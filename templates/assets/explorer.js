@@ -37,14 +37,14 @@ function written(value, { signed = false } = {}) {
   function bySubset(a, b) {
     if (!explorer.subsetScores[a] || !explorer.subsetScores[b]) return [];
     const key = `${Math.min(a, b)},${Math.max(a, b)}`;
-    const tests = explorer.breakdowns[key], found = new Map(explorer.hidden[key]);
+    const tests = explorer.breakdowns[key], found = new Set(explorer.hidden[key]);
     return subsets.map((name, s) => {
       const [x, y] = [a, b].map((judge) => results.subsetScores[judge][s]);
       const gap = x === null || y === null ? null : x - y;
       const test = tests ? oriented(tests[s], a > b) : { gap: gap === null ? ABSENT : written(gap, { signed: true }) };
       const scores = [a, b].map((judge) => explorer.subsetScores[judge][s]);
       const lead = results.direction * (gap ?? 0);
-      return { ...test, name, n: explorer.n[s], scores, lead, tested: Boolean(tests), found: found.has(s), searchP: found.get(s) };
+      return { ...test, name, n: explorer.n[s], scores, lead, tested: Boolean(tests), found: found.has(s) };
     });
   }
 
@@ -55,9 +55,8 @@ function written(value, { signed = false } = {}) {
     const differs = (row) => Boolean(row.differ || row.found);
     const sorted = [...rows].sort((x, y) => differs(y) - differs(x) || y.lead - x.lead);
     table.tBodies[0].append(...sorted.map((row) => {
-      const verdict = row.tested ? `${row.differ ? "yes" : "no"}${row.found ? " ◆" : ""}` : row.found ? "yes ◆" : ABSENT;
-      const tests = row.tested ? [row.interval, row.p] : [row.searchP ?? ABSENT];
-      const line = tableRow(table, row.name, [row.n, ...row.scores, row.gap, ...tests, verdict]);
+      const tests = row.tested ? [row.interval, row.p, row.differ ? "yes" : "no"] : [];
+      const line = tableRow(table, row.found ? `${row.name} ◆` : row.name, [row.n, ...row.scores, row.gap, ...tests]);
       line.lastChild.classList.toggle("strong", differs(row));
       return line;
     }));

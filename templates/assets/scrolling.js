@@ -12,7 +12,10 @@ const showScrolling = (() => {
     const edge = () => box.getBoundingClientRect().left + box.clientWidth - box.scrollLeft;
     const isCut = (part) => part.left < edge() - 1 && part.right > edge() + 1;
     const places = () => headingsOf(box).slice(1).map((heading) => heading.getBoundingClientRect());
-    const cut = places().findIndex(isCut), short = () => edge() - places()[cut].left;
+    // A group goes whole if what shows of it is too narrow for its title.
+    const cramped = labels.map((label) => label.getBoundingClientRect()).find((place) => isCut(place) && edge() - place.left < 100);
+    const cut = places().findIndex((place) => (cramped ? Math.abs(place.left - cramped.left) < 12 : isCut(place)));
+    const short = () => edge() - places()[cut].left;
     if (cut >= 0 && short() < 0.6 * box.clientWidth) {
       // A pixel of slack moves the column by a pixel in a table, and by one for each gap in a grid.
       const before = short();

@@ -73,12 +73,13 @@ def test_any_pair_has_its_subset_scores_under_its_names(tab, site):
     names = list(table(site, "leaderboard").judge[[89, 2]])
     tab.open(link(MODELS, *names), PHONE)
     scores = table(site, "subset_scores").pivot(index="subset", columns="judge", values="score")
-    assert {row[0]: row[2:5] for row in tab.rows(TOOL)} == {
+    assert {row[0].removesuffix(" ◆"): row[2:5] for row in tab.rows(TOOL)} == {
         subset: [f"{100 * a:.2f}", f"{100 * b:.2f}", points(a - b)]
         for subset, a, b in scores[names].itertuples()
     }
     assert tab.texts(f"{TOOL} th.named") == [f"{name} (%)" for name in names]
     assert tab.check("phoneFaults") == {}
+    assert abs(tab.each("#explorer", "e.getBoundingClientRect().top")[0]) < 60
 
 
 def test_an_unknown_name_gets_no_verdict(tab):
@@ -139,10 +140,10 @@ def test_hidden_differences_are_marked_with_or_without_a_breakdown(tab, site):
         "sim-025 is better on right.",
         "sim-024 is better on left.",
     ]
-    assert [row[-1] for row in tab.rows(TOOL)] == ["yes ◆"] * 2
+    assert [row[0] for row in tab.rows(TOOL)] == ["right ◆", "left ◆"]
     assert "--pair" in tab.text(TOOL)
     tab.click("#hidden a.pair")
-    assert [row[-1] for row in tab.rows(TOOL)] == ["yes ◆"] * 2
+    assert [(row[0], row[-1]) for row in tab.rows(TOOL)] == [("left ◆", "yes"), ("right ◆", "yes")]
     assert "2 of 2 distinguishable" in tab.text(TOOL)
     asked = parse_qs(urlsplit(tab.url()).query)
     assert (

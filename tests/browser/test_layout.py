@@ -8,17 +8,24 @@ OPEN_ALL = "document.querySelectorAll('main details').forEach(part => part.open 
 ADD_STYLE = (
     "document.head.append(Object.assign(document.createElement('style'), {textContent: argument}))"
 )
+# A4, less the margins, is 665 px wide.
+TOO_WIDE_FOR_PAPER = """(document.body.style.width = "665px") && [...document.querySelectorAll("figure table")]
+    .filter(table => table.offsetWidth > 666).map(table => table.closest("figure").id)"""
 
 
 @pytest.mark.parametrize("path", PAGES)
 def test_on_a_phone(tab, path):
     tab.open(path, PHONE).run(OPEN_ALL)
-    assert tab.check("phoneFaults") == {}
+    assert not (faults := tab.check("phoneFaults")), str(faults)
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_on_a_desk(one_tab, path):
-    assert one_tab.open(path).check("wideFaults") == {}
+def test_on_a_desk_and_on_paper(one_tab, path):
+    assert not (faults := one_tab.open(path).check("wideFaults")), str(faults)
+    one_tab.page.emulate_media(media="print")
+    too_wide = one_tab.run(TOO_WIDE_FOR_PAPER)
+    one_tab.page.emulate_media(media="screen")
+    assert too_wide == []
 
 
 @pytest.mark.parametrize("font", ["monospace", "serif"])

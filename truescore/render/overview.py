@@ -14,7 +14,7 @@ from truescore.render.navigation import OVERVIEW, page_of
 from truescore.render.presentation import Credits, Presentation, Site
 from truescore.render.provenance import describe_origin
 
-_RELATIVE_LINK = re.compile(r'(<a\b[^>]*\bhref=")(?![a-z]+:|/)(#?)')
+_RELATIVE_LINK = re.compile(r'(<a\b[^>]*\bhref=")(?![a-z]+:|/)([#?]?)')
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,6 @@ def _entry(document: Document, prefix: str) -> Entry:
 
 def _seen_from_above(html: str, study: str) -> Markup:
     def redirect(link: re.Match[str]) -> str:
-        return link[1] + (f"{page_of(study)}#" if link[2] else f"{quote(study)}/")
+        return link[1] + (page_of(study) + link[2] if link[2] else f"{quote(study)}/")
 
     return Markup(_RELATIVE_LINK.sub(redirect, html))

@@ -69,8 +69,8 @@ def _tests(results: RankingResults, scale: Scale, tested: list[int]) -> dict[str
 
     found = defaultdict(list)
     if hidden := results.hidden:
-        for a, b, s, p in zip(hidden.a, hidden.b, hidden.subset, hidden.p_adjusted, strict=True):
-            found[f"{a},{b}"].append([s, scale.p(p)])
+        for a, b, s in zip(hidden.a, hidden.b, hidden.subset, strict=True):
+            found[f"{a},{b}"].append(s)
     return {
         "tested": tested,
         "pairs": [overall(a, b) for a, b in combinations(tested, 2)],

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from truescore.render.tables.model import Table
+from truescore.render.tables.model import Column, Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_{}\[\]|#!]")
@@ -39,10 +39,15 @@ def to_markdown(table: Table, caption: str) -> str:
     rows = [
         [_markdown(column.full_title) for column in columns],
         ["---:" if column.numeric else ":---" for column in columns],
-        *zip(*(map(_markdown, column.cells) for column in columns), strict=True),
+        *zip(*map(_markdown_cells, columns), strict=True),
     ]
     body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     return f"{body}\n{_markdown(caption)}\n" if caption else body
+
+
+def _markdown_cells(column: Column) -> list[str]:
+    cells = enumerate(map(_markdown, column.cells))
+    return [f"**{cell}**" if column.is_bold(row) else cell for row, cell in cells]
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,8 @@ Long text wraps, and a table that is still too wide or too long is split into se
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from truescore.render.tables.latex_text import breakable_text, latex_text, width
@@ -15,25 +16,33 @@ from truescore.render.tables.model import Column, Table
 _PAGE_WIDTH, _PAGE_HEIGHT, _PADDING, _LINE, _RULES = 344, 540, 6, 8.5, 50
 _WIDEST_TEXT, _NARROWEST_TEXT, _WIDEST_HEADING = 200, 85, 60
 _CAPTION_LINE, _CAPTION_CHARACTERS = 12, 60
+_BOLD = 1.15  # times as wide
 
 
 @dataclass(frozen=True)
 class _Sized:
     column: Column
-    width: float
+    cells: float  # the widest
+    heading: float  # its widest word
+    widest_text: float = _NARROWEST_TEXT
+
+    @cached_property
+    def width(self) -> int:
+        wrapped = self.cells if self.column.numeric else min(self.cells, self.widest_text)
+        return math.ceil(max(self.heading, wrapped))
 
 
 def to_latex(table: Table, caption: str, label: str) -> str:
-    columns, keys = table.columns_with_ranks, 1 + bool(table.ranks)
+    columns, keys = list(map(_measured, table.columns_with_ranks)), 1 + bool(table.ranks)
     # A table of pairs needs both names on every part.
-    keys += len(columns) > keys + 1 and columns[keys].title == "B"
+    keys += len(columns) > keys + 1 and columns[keys].column.title == "B"
     room = _PAGE_HEIGHT - _RULES - _CAPTION_LINE * (1 + len(caption) // _CAPTION_CHARACTERS)
     bodies = [
         _tabular(part, rows)
-        for part in map(_sized, _side_by_side(columns[:keys], columns[keys:]))
+        for part in map(_widened, _side_by_side(columns[:keys], columns[keys:]))
         for rows in _pages(part, room)
     ]
-    first = rf"\caption{{{breakable_text(caption)}}}\label{{tab:{label}}}"
+    first = rf"\caption{{{breakable_text(caption)}}}\label{{tab:{label}}}\smallskip"
     later = rf"{{\normalsize Table~\ref{{tab:{label}}}, continued.\par}}\medskip"
     floats = (
         "\\begin{table}[htbp]\n\\centering\\scriptsize\\setlength{\\tabcolsep}{3pt}\n"
@@ -43,23 +52,23 @@ def to_latex(table: Table, caption: str, label: str) -> str:
     return "% Needs \\usepackage{booktabs}.\n" + "\\clearpage\n".join(floats)
 
 
-def _width(column: Column, widest_text: float) -> float:
-    cells = max(map(width, column.cells), default=0)
-    heading = min(_WIDEST_HEADING, max(map(width, column.full_title.split()), default=0))
-    return math.ceil(max(heading, cells if column.numeric else min(cells, widest_text)))
+def _measured(column: Column) -> _Sized:
+    cells = (width(c) * (_BOLD if column.is_bold(row) else 1) for row, c in enumerate(column.cells))
+    heading = max(map(width, column.full_title.split()), default=0)
+    return _Sized(column, max(cells, default=0), min(_WIDEST_HEADING, heading))
 
 
-def _fits(columns: Sequence[Column], widest_text: float = _NARROWEST_TEXT) -> bool:
-    return sum(_width(column, widest_text) + _PADDING for column in columns) <= _PAGE_WIDTH
+def _fits(columns: Sequence[_Sized]) -> bool:
+    return sum(each.width + _PADDING for each in columns) <= _PAGE_WIDTH
 
 
-def _side_by_side(keys: list[Column], rest: list[Column]) -> Iterator[list[Column]]:
+def _side_by_side(keys: list[_Sized], rest: list[_Sized]) -> Iterator[list[_Sized]]:
     """Each part repeats the `keys`. A group of columns stays together if it can."""
-    blocks: list[list[Column]] = []
-    for group, run in groupby(rest, lambda column: column.group):
+    blocks: list[list[_Sized]] = []
+    for group, run in groupby(rest, lambda each: each.column.group):
         own = list(run)
-        blocks += [own] if group and _fits([*keys, *own]) else [[column] for column in own]
-    part: list[Column] = []
+        blocks += [own] if group and _fits([*keys, *own]) else [[each] for each in own]
+    part: list[_Sized] = []
     for block in blocks:
         if part and not _fits([*keys, *part, *block]):
             yield [*keys, *part]
@@ -68,11 +77,11 @@ def _side_by_side(keys: list[Column], rest: list[Column]) -> Iterator[list[Colum
     yield [*keys, *part]
 
 
-def _sized(columns: list[Column]) -> list[_Sized]:
+def _widened(part: list[_Sized]) -> list[_Sized]:
     """Text gets what room the numbers leave."""
     limits = range(_WIDEST_TEXT, _NARROWEST_TEXT, -5)
-    widest = next((limit for limit in limits if _fits(columns, limit)), _NARROWEST_TEXT)
-    return [_Sized(column, _width(column, widest)) for column in columns]
+    wider = ([replace(each, widest_text=limit) for each in part] for limit in limits)
+    return next(filter(_fits, wider), part)
 
 
 def _lines(text: str, room: float) -> int:
@@ -99,15 +108,21 @@ def _tabular(part: list[_Sized], rows: range) -> str:
         r"\toprule",
         " & ".join(_cell(each.column.full_title, each, "b") for each in part) + r" \\",
         r"\midrule",
-        *(" & ".join(_cell(c.column.cells[row], c, "t") for c in part) + r" \\" for row in rows),
+        *(" & ".join(_body_cell(each, row) for each in part) + r" \\" for row in rows),
         r"\bottomrule",
         r"\end{tabular}",
     ]
     return "".join(f"{line}\n" for line in lines)
 
 
-def _cell(text: str, place: _Sized, baseline: str) -> str:
-    if width(text) <= place.width:
+def _body_cell(place: _Sized, row: int) -> str:
+    bold = place.column.is_bold(row)
+    cell = _cell(place.column.cells[row], place, "t", _BOLD if bold else 1)
+    return rf"\textbf{{{cell}}}" if bold else cell
+
+
+def _cell(text: str, place: _Sized, baseline: str, stretch: float = 1) -> str:
+    if width(text) * stretch <= place.width:
         return latex_text(text)
     side = r"\raggedleft" if place.column.numeric else r"\raggedright"
     body = rf"{side}\strut {breakable_text(text)}\strut"

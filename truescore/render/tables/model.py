@@ -24,6 +24,10 @@ class Column:
     def full_title(self) -> str:
         return f"{self.group}: {self.title}" if self.group else self.title
 
+    def is_bold(self, row: int) -> bool:
+        """Captions speak of what is in bold, so every format keeps it."""
+        return bool(self.marks and self.marks[row] in ("strong", "changed") and self.cells[row])
+
 
 @dataclass(frozen=True)
 class Table:
