@@ -9,7 +9,8 @@ ADD_STYLE = (
     "document.head.append(Object.assign(document.createElement('style'), {textContent: argument}))"
 )
 # A4, less the margins, is 665 px wide.
-TOO_WIDE_FOR_PAPER = """(document.body.style.width = "665px") && [...document.querySelectorAll("figure table")]
+TOO_WIDE_FOR_PAPER = """(document.body.style.width = "665px")
+    && [...document.querySelectorAll("figure table")]
     .filter(table => table.offsetWidth > 666).map(table => table.closest("figure").id)"""
 
 
