@@ -30,7 +30,7 @@ def note_changes(study: Study, previous: Results | None, new: Results) -> tuple[
         if lines:  # other settings or code moved the findings, so the record no longer holds
             _file(study).unlink(missing_ok=True)
         return ()
-    lines = lines or ["The data changed, and every number was computed again."]
+    lines = lines or ["The data, as read, changed, and every number was computed again."]
     if settings := [key for key in differences_from_study(study, previous) if key != "source"]:
         lines.append(f"Settings changed at the same time: {', '.join(settings)}.")
     if previous.code != new.code:

@@ -69,6 +69,11 @@ def test_winners_as_people_write_them(form):
     assert found.provenance.digest == truescore.rank_battles(VOTES).provenance.digest
 
 
+def test_the_spelling_of_headers_leaves_the_digest_alone():
+    loud = truescore.rank_battles(VOTES.rename(columns=str.upper))
+    assert loud.provenance.digest == truescore.rank_battles(VOTES).provenance.digest
+
+
 def test_the_order_of_rows_and_files_leaves_no_trace():
     shuffled = VOTES.sample(frac=1, random_state=0)
     parts = truescore.rank_battles([shuffled[:700], shuffled[700:]], cluster="prompt")

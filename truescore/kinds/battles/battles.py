@@ -5,6 +5,7 @@ from functools import cached_property
 
 from truescore.core.arrays import Floats, Ints
 from truescore.core.results import Provenance
+from truescore.inputs.tables.sheet import simplified
 from truescore.inputs.verdicts import Origin, digest_of
 from truescore.kinds.battles.options import BattleReading
 
@@ -27,6 +28,6 @@ class Battles:
 
     @cached_property
     def provenance(self) -> Provenance:
-        names = [self.models, self.categories, list(self.groupings)]
+        names = [self.models, self.categories, list(map(simplified, self.groupings))]
         columns = self.a, self.b, self.share, self.category, self.longer, *self.groupings.values()
         return self.origin.provenance(digest_of(names, *columns))

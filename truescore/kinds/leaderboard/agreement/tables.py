@@ -66,7 +66,7 @@ def _with_interval(
     marks = ["strong" if each else "" for each in decided or ()]
     return [
         Column("Value", list(map(show, values)), order=values, marks=marks or None, group=group),
-        Column("Interval", list(map(span, low, high)), order=low, group=group),
+        Column("Interval", list(map(span, low, high)), order=low, group=group, deciding=True),
     ]
 
 
