@@ -11,17 +11,19 @@ const showScrolling = (() => {
 
     const edge = () => box.getBoundingClientRect().left + box.clientWidth - box.scrollLeft;
     const isCut = (part) => part.left < edge() - 1 && part.right > edge() + 1;
-    const places = () => headingsOf(box).slice(1).map((heading) => heading.getBoundingClientRect());
+    const places = () => headingsOf(box).filter((heading) => heading.cellIndex > 0).map((heading) => heading.getBoundingClientRect());
     // A group goes whole if what shows of it is too narrow for its title.
     const cramped = labels.map((label) => label.getBoundingClientRect()).find((place) => isCut(place) && edge() - place.left < 100);
     const cut = places().findIndex((place) => (cramped ? Math.abs(place.left - cramped.left) < 12 : isCut(place)));
     const short = () => edge() - places()[cut].left;
     if (cut >= 0 && short() < 0.6 * box.clientWidth) {
-      // A pixel of slack moves the column by a pixel in a table, and by one for each gap in a grid.
-      const before = short();
-      table.style.setProperty("--slack", `${before}px`);
-      const moved = before - short();
-      table.style.setProperty("--slack", `${moved > 0 ? before * before / moved : 0}px`);
+      // Slack widens every gap of a grid, whose columns may give way, so the amount is found by trial.
+      let [slack, left, step] = [0, short(), short()];
+      for (let trial = 0; trial < 6 && Math.abs(left) > 0.5 && Number.isFinite(step); trial++) {
+        slack = Math.max(0, slack + step);
+        table.style.setProperty("--slack", `${slack}px`);
+        [left, step] = [short(), step * short() / (left - short())];
+      }
     }
     for (const label of labels) {
       const place = label.getBoundingClientRect();

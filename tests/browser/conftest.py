@@ -40,7 +40,7 @@ def chromium():
     need("browser", program, "Chromium is not on PATH, and CHROMIUM is not set")
     with sync_playwright() as playwright:
         # Playwright turns off background networking and updates.
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

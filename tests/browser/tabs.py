@@ -36,7 +36,8 @@ class Tab:
         if size != self._size:
             self._resize(*size)
             self._size = size
-        self._go("about:blank")
+        if "#" in path:  # or a page that is open already would only scroll
+            self._go("about:blank")
         self._go(path if "://" in path else self.base + path)
         self.settle()
         return self

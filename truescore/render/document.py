@@ -22,6 +22,7 @@ from truescore.render.provenance import describe_origin
 from truescore.render.sections import LIMITS, EditedPage
 
 _BLANK_LINES_OUTSIDE_PRE = re.compile(r"(<pre>.*?</pre>)|\n\s*(?=\n)", re.DOTALL)
+_PLAIN_LINK_TO_FILE = re.compile(r'<a href="((?:tables|figures)/[^"]+|results\.json)">')
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Document:
         with blaming_overrides(overrides):
             template = template_environment(folders).get_template(article.template)
             html = template.render(self._context, page=page, assets=assets, root=root)
+        # An author's own link to one of the article's files is a download too.
+        html = _PLAIN_LINK_TO_FILE.sub(lambda link: f'<a href="{assets}{link[1]}" download>', html)
         return page, _BLANK_LINES_OUTSIDE_PRE.sub(r"\1", page.cut(html)).lstrip()
 
     @cached_property
