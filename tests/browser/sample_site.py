@@ -4,6 +4,7 @@ import contextlib
 import shutil
 
 import numpy as np
+import pandas as pd
 from support import AWKWARD_NAMES, CANDIDATES, EXAMPLE, ROOT, coin_flips, wide
 
 import truescore
@@ -37,10 +38,17 @@ def _crowd():
 
 
 def _specialists():
-    """Ranks 24 and 25 are tied overall, past the pairs that keep their tests by subset."""
+    """The last four are tied overall, past the pairs that keep their tests by subset."""
     scores = coin_flips(np.linspace(0.95, 0.75, 26), 200)
     scores[-4:] = np.repeat([[1, 0], [0, 1], [1, 0], [0, 1]], 100, axis=1)
     return wide(scores, subset=np.repeat(["left", "right"], 100))
+
+
+def _patchy_votes():
+    """One model never played in one category, so it has no rating there."""
+    votes = pd.read_csv(ROOT / "examples/simulated_battles.csv")
+    plays = (votes.model_a == "sim-birch") | (votes.model_b == "sim-birch")
+    return votes[~(plays & (votes.category == "code"))]
 
 
 def build(root, site):
@@ -62,6 +70,8 @@ def build(root, site):
         "unanchored": truescore.audit_ensemble(CANDIDATES, anchor="none"),
         "crowd": truescore.analyse(_crowd(), pair=["sim-208", "sim-209"]),
         "specialists": truescore.analyse(_specialists()),
+        "patchy": truescore.rank_battles(_patchy_votes()),
+        "lowest": truescore.analyse(_specialists(), lower_is_better=True),
         "near-one": truescore.analyse(near_one),
     }
     for name, results in extra.items():

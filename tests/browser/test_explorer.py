@@ -168,6 +168,25 @@ def test_battles_are_worded_as_battles(one_tab):
     )
 
 
+def test_a_category_with_no_rating_shows_no_number(one_tab):
+    rows = {
+        row[0]: row for row in one_tab.open(link("patchy", "sim-birch", "sim-alder")).rows(TOOL)
+    }
+    assert (rows["code"][2], *rows["code"][4:6]) == ("—", "—", "—")
+    assert "—" not in rows["chat"]
+
+
+def test_where_lower_is_better_the_lower_score_wins(one_tab):
+    tab = one_tab.open(link("lowest", "sim-025", "sim-024"))
+    assert tab.texts(f"{TOOL} .wins") == [
+        "sim-025 is better on left.",
+        "sim-024 is better on right.",
+    ]
+    tab.open(link("lowest", "sim-000", "sim-024"))
+    assert tab.text(f"{TOOL} .finding strong") == "are distinguishable: sim-024 is better"
+    assert float(tab.rows("#mixer")[0][1]) == 50
+
+
 def test_awkward_names_survive_the_explorer_and_its_url(tab):
     names = tab.open("awkward/").each("#pair-a", "[...e.options].map(option => option.value)")[0]
     for name in AWKWARD_NAMES[:-1]:

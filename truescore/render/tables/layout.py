@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from truescore.render.tables.model import Column, Table
 
-_TALL = 30  # rows
+TALL = 30  # a table of more rows scrolls
 # In characters of a wide font, at 375 px.
 _PHONE, _SHORT_NAME, _SHORT_TEXT, _PADDING = 42, 6, 10, 2
 
@@ -52,7 +52,7 @@ class Layout:
 
     @property
     def tall(self) -> bool:
-        return self.count > _TALL
+        return self.count > TALL
 
 
 def lay_out(table: Table) -> Layout:

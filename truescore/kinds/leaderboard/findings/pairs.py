@@ -6,6 +6,7 @@ from typing import Literal
 from truescore.kinds.leaderboard.results import Pair, Standing
 from truescore.kinds.leaderboard.shown import pair_rows, shown_judges
 from truescore.kinds.leaderboard.view import RankingView
+from truescore.render.tables.layout import TALL
 
 _ALL_TABULATED_UP_TO, _TABULATED_OTHERWISE = 6, 5
 _SAME_WIDTH = 0.01
@@ -22,6 +23,7 @@ class PairInFull:
     explorer_cut_to: int | None
     by_subset: bool
     subsets: int
+    subsets_scroll: bool
     table_rows: list[int]
     table_cut_to: int | None
     intervals_and_verdicts_part: bool
@@ -53,6 +55,7 @@ def find_pair_in_full(view: RankingView) -> PairInFull | None:
         explorer_cut_to=shown if shown < judges else None,
         by_subset=len(results.subsets.names) > 1,
         subsets=len(results.subsets.names),
+        subsets_scroll=len(results.subsets.names) > TALL,
         table_rows=pair_rows(shown, among),
         table_cut_to=among if among < judges else None,
         intervals_and_verdicts_part=bool(
