@@ -56,8 +56,11 @@ def scipy_jointly(table: pd.DataFrame, bench: Bench) -> Cost:
     """Replicates of every judge's score, from which the gaps are still to be taken."""
     scores = simulated.scores_of(table)
     batch = min(200, 20_000_000 // scores.size)
-    options = {"n_resamples": 20000, "method": "percentile", "batch": batch, "axis": -1}
-    return bench.call(lambda: bootstrap((scores,), np.mean, **options))
+    return bench.call(
+        lambda: bootstrap(
+            (scores,), np.mean, n_resamples=20000, method="percentile", batch=batch, axis=-1
+        )
+    )
 
 
 def environment_with(requirement: str) -> Path:

@@ -1,9 +1,11 @@
 """Simulated inputs for the benchmarks."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from truescore.core.arrays import Floats
 from truescore.core.rewardbench import SUBSET_SIZES as REWARDBENCH_SIZES
@@ -41,7 +43,7 @@ def costs(systems: int, examples: int) -> pd.DataFrame:
     return _wide(rng.lognormal(rng.uniform(0, 1, systems), 1.5, (examples, systems)), "all")
 
 
-def _wide(scores: Floats, subset: object) -> pd.DataFrame:
+def _wide(scores: NDArray[Any], subset: str | NDArray[np.str_]) -> pd.DataFrame:
     table = pd.DataFrame(scores, columns=[f"sim-{judge:04d}" for judge in range(scores.shape[1])])
     table.insert(0, "subset", subset)
     table.insert(0, "example", np.arange(len(scores)))

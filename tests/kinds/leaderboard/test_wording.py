@@ -20,7 +20,11 @@ CASES = {
     "one judge": (
         wide(STEPS[0], subset=HALVES),
         {},
-        ["accuracy of sim-000 on 300 examples is 93.3%", "no other judge", "What this does not show"],
+        [
+            "accuracy of sim-000 on 300 examples is 93.3%",
+            "no other judge",
+            "What this does not show",
+        ],
         ["distinguishable", "pairing"],
     ),
     "two judges": (
@@ -92,7 +96,11 @@ CASES = {
     "lower is better, and not judges": (
         long(wide(ERRORS, subset=HALVES)).rename(columns={"judge": "system"}),
         {"lower_is_better": True},
-        ["sim-000 is verifiably the best of three systems", "lower is better", "in favour of sim-000"],
+        [
+            "sim-000 is verifiably the best of three systems",
+            "lower is better",
+            "in favour of sim-000",
+        ],
         [" judges", "accuracy", " points", "Wilson", "panel do better"],
     ),
     "constant scores": (

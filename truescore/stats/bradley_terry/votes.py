@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from truescore.core.arrays import Bools, Floats, Ints
@@ -51,7 +53,7 @@ class Votes:
 
     def among(self, chosen: Ints) -> "Votes":
         """The votes between the `chosen` models, which are numbered in that order."""
-        number = np.full(self.models, -1, dtype=np.int16)
+        number: NDArray[Any] = np.full(self.models, -1, dtype=np.int16)  # narrow, for memory
         number[chosen] = np.arange(len(chosen))
         votes = replace(self, models=len(chosen), a=number[self.a], b=number[self.b])
         return votes if len(chosen) == self.models else votes.take((votes.a >= 0) & (votes.b >= 0))

@@ -169,6 +169,7 @@ def test_a_subset_without_labels_has_no_score_and_casts_doubt(tmp_path):
     assert found(findings["warnings"], notes.NotRandom).uneven_subsets
     assert found(findings["limits"], notes.ThinSubsets).names == ["small"]
     assert all(len(row.leaders) == 1 for row in results.alternatives)
+    assert findings["robustness"].indispensable == ["large"]
     page_text(results, tmp_path)
     with pytest.raises(InputError, match="0 of the examples of 'small'"):
         correct(data, weights="macro")

@@ -48,6 +48,7 @@ class Robustness:
     counts_subsets: bool
     differing_subsets: int
     omissions: int
+    indispensable: list[str]  # subsets without which too little is left to compare
     fragile_omissions: list[str]
     hides_omissions: bool
     judges_vary: bool
@@ -71,6 +72,7 @@ def find_robustness(view: RankingView) -> Robustness | None:
     pair = results.featured.overall
     choices = [row for row in others if row.choice != "without"]
     omissions = [row for row in others if row.choice == "without"]
+    omitted = {row.value for row in omissions}
     fragile = [row.value for row in omissions if row.changes]
     untested = [view.with_choice(row) for row in choices if row.distinguishable is None]
     counts = [row.distinguishable_pairs or 0 for row in (own, *choices)]
@@ -89,6 +91,7 @@ def find_robustness(view: RankingView) -> Robustness | None:
         counts_subsets=own.differing_subsets is not None,
         differing_subsets=own.differing_subsets or 0,
         omissions=len(omissions),
+        indispensable=[name for name in results.subsets.names if omitted and name not in omitted],
         fragile_omissions=fragile,
         hides_omissions=len(fragile) < len(omissions),
         judges_vary=any(row.pairs != own.pairs for row in choices),
