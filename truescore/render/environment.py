@@ -63,6 +63,7 @@ def template_environment(folders: tuple[Path, ...] = ()) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         keep_trailing_newline=True,
+        optimized=False,  # folding constants takes longer than it ever saves
         auto_reload=bool(folders),
         bytecode_cache=_CompiledTemplates(),
     )

@@ -118,7 +118,9 @@ def test_everything_combines_and_reaches_every_number(tmp_path):
     unclustered = analyse(table, weights={"x": 3, "y": 1, "z": 0}, cluster="none")
     assert unclustered.pairs.gap == pytest.approx(results.pairs.gap)
     assert unclustered.featured.by_subset.low != results.featured.by_subset.low
-    assert "does not control the family-wise error" in page_text(results, tmp_path / "out")
+    assert "does not limit the chance of making some false finding" in page_text(
+        results, tmp_path / "out"
+    )
 
 
 def test_each_alternative_equals_a_run_with_that_setting():

@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+from pydantic_core import to_json
+
 from truescore.render.tables.model import Column, Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -16,22 +19,44 @@ _MARKDOWN_ENTITIES = str.maketrans(
 
 
 def to_csv(table: Table) -> str:
+    """By column, since the pairs of a thousand judges are half a million rows."""
+    rows = zip(*map(_csv_column, table.data.values()), strict=True)
+    lines = [",".join(map(_quoted, table.data)), *map(",".join, rows)]
+    return "".join(f"{line or _quoted('', alone=True)}\n" for line in lines)
+
+
+def _csv_column(values: Sequence[object]) -> list[str]:
+    types = set(map(type, values)) - {type(None)}
+    if types == {float}:
+        return _csv_floats(values)
+    if len(types) > 1:  # 1, 1.0 and True would share a key below
+        return list(map(_csv_cell, values))
+    cells = {value: _csv_cell(value) for value in set(values)}
+    return [cells[value] for value in values]
+
+
+def _csv_floats(values: Sequence[object]) -> list[str]:
+    """What `repr` gives. The JSON writer is faster, and differs only in when and how it uses e."""
+    cells = to_json(list(values)).decode()[1:-1].replace("null", "").split(",")
+    size = np.abs(np.array(values, dtype=float))
+    for at in np.flatnonzero(~((size < 1e-9) | ((size >= 1e-4) & (size < 1e15)))).tolist():
+        cells[at] = "" if values[at] is None else repr(values[at])
+    return cells
+
+
+def _csv_cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return _quoted(f"'{value}" if value.startswith(_FORMULA_STARTS) else value)
+    return "" if value is None else str(value)
+
+
+def _quoted(text: str, *, alone: bool = False) -> str:
+    """An empty cell is quoted only when `alone` on its line, which would otherwise be skipped."""
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(table.data)
-    writer.writerows(zip(*map(_csv_column, table.data.values()), strict=True))
-    return out.getvalue()
-
-
-def _csv_column(values: Sequence[object]) -> Sequence[object]:
-    first = next((value for value in values if value is not None), None)
-    if isinstance(first, bool):
-        return [None if value is None else "true" if value else "false" for value in values]
-    if isinstance(first, str):
-        return [
-            f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in values
-        ]
-    return values
+    csv.writer(out).writerow([text] if text or alone else [])
+    return out.getvalue().removesuffix("\r\n")
 
 
 def to_markdown(table: Table, caption: str) -> str:

@@ -45,7 +45,7 @@ _OTHER_WIDTH, _CODE_POINT_WIDTH = 6.4, 48.0
 _WIDEST_UNBROKEN = 60
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def latex_text(text: str) -> str:
     # Two hyphens would otherwise print as a dash.
     return "{}".join("".join(map(_latex_character, part)) for part in re.split("(?<=-)(?=-)", text))
@@ -63,6 +63,7 @@ def _latex_character(character: str) -> str:
     return rf"\ifdefined\Umathchar {character}\else{{[U+{ord(character):04X}]}}\fi{{}}"
 
 
+@lru_cache(maxsize=32768)
 def breakable_text(text: str) -> str:
     """A long name may break after its separators, and anywhere if it has too few."""
     words = (
@@ -81,7 +82,7 @@ def _pieces(word: str) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def width(text: str) -> float:
     return sum(map(_character_width, text))
 
