@@ -154,12 +154,13 @@ def _clusters(table: LongTable, cells: Cells) -> Ints | None:
 
 def merge_spellings(labels: Labels) -> tuple[Labels, list[list[str]]]:
     """Give names that differ only in case or spacing their commonest spelling."""
-    spellings = defaultdict(list)
-    for code, name in enumerate(labels.names):
-        spellings["".join(name.casefold().split())].append(code)
-    groups = [codes for codes in spellings.values() if len(codes) > 1]
-    if not groups:
+    plain = ["".join(name.casefold().split()) for name in labels.names]
+    if len(set(plain)) == len(plain):
         return labels, []
+    spellings = defaultdict(list)
+    for code, name in enumerate(plain):
+        spellings[name].append(code)
+    groups = [codes for codes in spellings.values() if len(codes) > 1]
     uses, names = np.bincount(labels.codes), list(labels.names)
     for codes in groups:
         commonest = labels.names[max(codes, key=lambda code: uses[code])]

@@ -26,7 +26,7 @@ class Cells:
                 present[self._keys(rows)] = True
             keys, self._column_of = np.flatnonzero(present), (np.cumsum(present) - 1).take
         else:
-            keys = np.unique(self._keys(slice(None)))
+            keys = np.sort(pd.unique(self._keys(slice(None))))  # far faster than np.unique
             self._column_of = keys.searchsorted
         self.subset, self.example = np.divmod(keys, len(table.example.names))  # each column's codes
         self.shape = len(table.judge.names), len(keys)

@@ -1,4 +1,4 @@
-"""Keep what is slow to make between builds: drawn figures and compiled templates."""
+"""Keep what is slow to make between builds: figures, compiled templates, fingerprints."""
 
 import hashlib
 from collections.abc import Callable

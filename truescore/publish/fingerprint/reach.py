@@ -5,7 +5,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -26,8 +25,6 @@ _DECIDE_NO_NUMBER = (
 
 def reached_from(function: Callable[..., object]) -> tuple[list[ast.AST], set[str]]:
     """The code that `function` can reach, and the names that it takes from libraries."""
-    while isinstance(function, partial):
-        function = function.func
     search = _Search({"truescore", function.__module__.partition(".")[0]})
     name = function.__qualname__.partition(".")[0]
     search.follow(function.__module__, name if name.isidentifier() else None)

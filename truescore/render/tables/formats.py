@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from truescore.render.tables.model import Column, Table
 
+_CSV_BLOCK = 4000  # rows
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_{}\[\]|#!]")
 _MARKDOWN_ENTITIES = str.maketrans(
@@ -19,10 +20,17 @@ _MARKDOWN_ENTITIES = str.maketrans(
 
 
 def to_csv(table: Table) -> str:
-    """By column, since the pairs of a thousand judges are half a million rows."""
-    rows = zip(*map(_csv_column, table.data.values()), strict=True)
-    lines = [",".join(map(_quoted, table.data)), *map(",".join, rows)]
-    return "".join(f"{line or _quoted('', alone=True)}\n" for line in lines)
+    """By blocks of columns, since the pairs of a thousand judges are half a million rows."""
+    columns = table.data.values()
+    blocks = [_csv_lines([map(_quoted, table.data)])]
+    for top in range(0, max(map(len, columns), default=0), _CSV_BLOCK):
+        cells = (_csv_column(column[top : top + _CSV_BLOCK]) for column in columns)
+        blocks.append(_csv_lines(zip(*cells, strict=True)))
+    return "".join(blocks)
+
+
+def _csv_lines(rows: Iterable[Iterable[str]]) -> str:
+    return "".join(f"{','.join(row) or _quoted('', alone=True)}\n" for row in rows)
 
 
 def _csv_column(values: Sequence[object]) -> list[str]:
