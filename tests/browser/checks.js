@@ -23,7 +23,7 @@ function decidingColumnsOutOfView() {
     const headings = [...box.querySelectorAll("thead tr:last-child th")], row = box.querySelector("tbody tr");
     const titled = (pattern) => headings.filter((heading) => pattern.test(heading.firstChild.textContent));
     const intervals = titled(/interval$/i);
-    const deciding = [...titled(/^(Plausible ranks|Gain\b|Gap\b|Differ$|Decision|On the frontier|.*[Vv]erified)/), ...intervals.slice(0, 1)];
+    const deciding = [...titled(/^(Plausible ranks|Gain\b|Gap\b(?! coverage)|Differ$|Decision|On the frontier|.*[Vv]erified)/), ...intervals.slice(0, 1)];
     const edge = box.getBoundingClientRect().right + 1;
     return deciding.filter((heading) => row && inkOf(row.cells[heading.cellIndex]).some((ink) => ink.right > edge)).map(where);
   });
