@@ -18,7 +18,7 @@ from truescore.ranking.records import Pair
 from truescore.render import terminal
 from truescore.render.article import Article
 from truescore.render.document import Document
-from truescore.render.figures import canvas
+from truescore.render.figures.plot import WIDE
 from truescore.render.numbers import count, whole
 from truescore.render.presentation import Presentation
 from truescore.render.tables.model import Table
@@ -62,12 +62,14 @@ class Report(Analysis):
 
     def figure(self, name: str) -> Figure:
         """One of the article's figures, as a `matplotlib.figure.Figure`."""
+        from truescore.render.figures.as_matplotlib import export, figure_of, house_style
+
         _refuse_unknown("figure", name, self._article.figures)
-        with canvas.house_style():
-            drawn = self._article.figures[name](canvas.WIDE)
+        with house_style():
+            drawn = figure_of(self._article.figures[name](WIDE))
             drawn.draw_without_rendering()  # ticks take their style when they are first drawn
         # Jupyter shows a figure by itself only once pyplot is loaded, and this is not pyplot's.
-        drawn._repr_svg_ = lambda: canvas.export(lambda: drawn, "svg")[0].decode()  # type: ignore[attr-defined]
+        drawn._repr_svg_ = lambda: export(lambda: drawn, "svg")[0].decode()  # type: ignore[attr-defined]
         return drawn
 
     def pair(self, a: str, b: str) -> Pair:

@@ -118,15 +118,15 @@ function linesThroughLabels() {
       const { left, right, top, bottom } = text.getBoundingClientRect();
       // A text's box is taller than its letters.
       const [across, down] = bottom - top > right - left && text.textContent.length > 2 ? [(right - left) / 5, 0.5] : [0.5, (bottom - top) / 5];
-      const patch = text.parentElement.querySelector(":scope > g > path");
+      const patch = getComputedStyle(text).paintOrder.startsWith("stroke") && text; // an outline of paper
       return { text, patch, left: left + across, right: right - across, top: top + down, bottom: bottom - down };
     });
     const crossed = new Set();
     for (const path of svg.querySelectorAll("g > path")) {
       const style = getComputedStyle(path);
-      if (style.stroke === "none" || style.fill !== "none" || path.closest("defs")) continue;
+      if (style.stroke === "none" || style.fill !== "none") continue;
       const toScreen = path.getScreenCTM();
-      const steps = [...(path.getAttribute("d") ?? "").matchAll(/([ML]) (\S+) (\S+)/g)]
+      const steps = [...(path.getAttribute("d") ?? "").matchAll(/([ML])([-\d.]+) ([-\d.]+)/g)]
         .map(([, move, x, y]) => [move, new DOMPoint(Number(x), Number(y)).matrixTransform(toScreen)]);
       steps.forEach(([move, to], at) => {
         for (const label of move === "L" ? labels : []) {

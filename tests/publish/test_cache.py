@@ -16,10 +16,9 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-def test_figures_and_templates_that_are_cut_short_are_made_again(cli, cache, tmp_path):
+def test_templates_that_are_cut_short_are_made_again(cli, cache, tmp_path):
     cli("report", EXAMPLE, "-o", tmp_path / "first")
     sound = tree(cache / "render")
-    assert any(b"<svg" in content for content in sound.values())
     assert any(b"j2" in content for content in sound.values())
     for name, content in sound.items():
         (cache / "render" / name).write_bytes(content[: len(content) // 2])

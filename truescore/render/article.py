@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from truescore.render.figures.plot import Plot
 from truescore.render.tables.model import Table
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-Drawing = Callable[[int], "Figure"]  # draws a figure at a width in pixels
+Drawing = Callable[[int], Plot]  # draws a figure at a width in pixels
 LIMITS = "limits"  # the section that every page keeps
 
 

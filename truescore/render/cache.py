@@ -1,4 +1,4 @@
-"""Keep what is slow to make between builds: figures and compiled templates."""
+"""Keep what is slow to make between builds: compiled templates, and cards for social sites."""
 
 import hashlib
 import os

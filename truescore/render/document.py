@@ -14,7 +14,9 @@ from truescore.core.results import Results
 from truescore.render.article import LIMITS, Article
 from truescore.render.citation import citation_of, references_of
 from truescore.render.environment import template_environment
-from truescore.render.figures.svg import FigureFiles, inlined, social_card, standalone
+from truescore.render.figures.files import pdf, social_card
+from truescore.render.figures.plot import NARROW, WIDE
+from truescore.render.figures.svg import inlined, standalone
 from truescore.render.navigation import OVERVIEW, navigation, page_of
 from truescore.render.overrides import blaming_overrides, limits_dropped
 from truescore.render.page import (
@@ -53,7 +55,7 @@ class Document:
             files |= {name: text.encode() for name, text in self._worded_files()}
             files |= dict(self._figure_files())
         if self.results:
-            files["results.json"] = self._stored
+            files["results.json"] = self.results.as_json()
         if site.base_url:
             files["card.png"] = social_card(self.title, self.page.description, site.name)
         return files
@@ -97,7 +99,7 @@ class Document:
     def page(self) -> Page:
         return self._page(assets="")
 
-    def preview(self, prefix: str) -> tuple[Markup, Markup | None]:
+    def preview(self) -> tuple[Markup, Markup | None]:
         """The answer in one sentence, and the first figure, for a page at the site's root."""
         study, picture = self.presentation.study or "", self.page.picture
         wording = self._worded(assets=f"{quote(study)}/", here=page_of(study))
@@ -107,12 +109,12 @@ class Document:
         if picture is None:
             return answer, None
         description = figure_descriptions(self.article, wording)[picture.key]
-        return answer, inlined(self._figures.svg(picture.key, narrow=True), prefix, description, "")
+        return answer, inlined(self.article.figures[picture.key](NARROW), description, "")
 
     def _page(self, assets: str) -> Page:
         with blaming_overrides(self.presentation.site.templates):
             wording = self._worded(assets) if assets else self._wording
-            builder = PageBuilder(self.article, wording, self._figures)
+            builder = PageBuilder(self.article, wording)
             return builder.build(self._prose(assets), self.presentation.leave_out)
 
     def _html(self, page: Page, assets: str) -> bytes:
@@ -139,18 +141,10 @@ class Document:
 
     def _figure_files(self) -> Iterator[tuple[str, bytes]]:
         for key, description in figure_descriptions(self.article, self._wording).items():
-            yield f"figures/{key}.svg", standalone(self._figures.svg(key), description).encode()
+            drawn = self.article.figures[key](WIDE)
+            yield f"figures/{key}.svg", standalone(drawn, description).encode()
             if self.presentation.credits.pdf:
-                yield f"figures/{key}.pdf", self._figures.pdf(key)
-
-    @cached_property
-    def _stored(self) -> bytes:
-        return self.results.as_json() if self.results else b""
-
-    @cached_property
-    def _figures(self) -> FigureFiles:
-        credits = self.presentation.credits.model_dump_json().encode()
-        return FigureFiles(self.article.figures, self._stored + credits)
+                yield f"figures/{key}.pdf", pdf(drawn, key)
 
     @cached_property
     def _anchors(self) -> set[str]:

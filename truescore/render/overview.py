@@ -28,7 +28,7 @@ def overview_files(
     documents: Sequence[Document], site: Site, credits: Credits, description: str
 ) -> dict[str, bytes]:
     """The page, and its link card if the site has an address."""
-    entries = {d.presentation.study: _entry(d, f"study-{at}") for at, d in enumerate(documents)}
+    entries = {document.presentation.study: _entry(document) for document in documents}
     topics = {topic: [entries[s.name] for s in own] for topic, own in by_topic(site).items()}
     words = {"topics": topics, "about": description}
     page = Presentation(credits.model_copy(update={"title": site.name}), site=site)
@@ -36,10 +36,10 @@ def overview_files(
     return {OVERVIEW: files.pop("index.html"), **files}
 
 
-def _entry(document: Document, prefix: str) -> Entry:
+def _entry(document: Document) -> Entry:
     shown, origin = document.presentation, describe_origin(document.results)
     question = shown.credits.question or document.title
-    answer, picture = document.preview(prefix)
+    answer, picture = document.preview()
     return Entry(
         path=page_of(shown.study or ""),
         question=question,

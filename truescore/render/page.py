@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from markupsafe import Markup
 
 from truescore.render.article import LIMITS, Article, Exhibit, Part, show_figure, show_table
-from truescore.render.figures.svg import FigureFiles, inlined
+from truescore.render.figures.plot import NARROW, WIDE
+from truescore.render.figures.svg import inlined
 from truescore.render.prose import Prose
 from truescore.render.tables.layout import Layout, lay_out
 from truescore.render.wording import Wording
@@ -103,8 +104,8 @@ def figure_descriptions(article: Article, wording: Wording) -> dict[str, str]:
 
 
 class PageBuilder:
-    def __init__(self, article: Article, wording: Wording, figures: FigureFiles) -> None:
-        self._article, self._wording, self._figures = article, wording, figures
+    def __init__(self, article: Article, wording: Wording) -> None:
+        self._article, self._wording = article, wording
         self._descriptions = figure_descriptions(article, wording)
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._placed: set[str] = set()
@@ -178,11 +179,6 @@ class PageBuilder:
     def _drawn(self, key: str) -> Markup:
         """Both sizes; the style sheet shows the one that fits."""
         return Markup().join(
-            inlined(
-                self._figures.svg(key, narrow=size == "narrow"),
-                f"{key}-{size}",
-                self._descriptions[key],
-                size,
-            )
-            for size in ("wide", "narrow")
+            inlined(self._article.figures[key](width), self._descriptions[key], size)
+            for size, width in (("wide", WIDE), ("narrow", NARROW))
         )

@@ -17,8 +17,11 @@ from truescore.estimators.runs import mean_over_runs
 from truescore.ranking.board import Board, sampling_of
 from truescore.ranking.options import MeanSettings
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame, shortened
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Area, Mark, band, curve
+from truescore.render.figures.names import shortened
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.numbers import Scale, whole
 from truescore.render.tables.model import Table, deciding, numbers, ranges, text
 from truescore.sections import Section
@@ -30,8 +33,6 @@ from truescore.stats.crossings import Gaps, crossing_p, values_of_k
 from truescore.stats.multiplicity import holm
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.inputs.screening import Screened
     from truescore.sections.comparison.missing import Paired
 
@@ -241,29 +242,25 @@ def _table(
 
 def _figure(
     found: PassCurves, names: Sequence[str], scale: Scale, drawn: list[int], width: int
-) -> Figure:
+) -> Plot:
     marks = {
         judge: replace(mark, label=shortened(names[judge], 34))
         for judge, mark in zip(drawn, _MARKS, strict=False)
     }
-    figure, axes = frame(width, 300 if width >= WIDE else 250, 56, list(marks.values()))
-    curves = [curve for curve in found.curves if curve.judge in marks]
-    for curve in curves:
-        mark = marks[curve.judge]
-        score, low, high = scale.factor * np.array([curve.score, curve.low, curve.high], float)
-        dashes = "-" if curve.measure == "pass-at" else "--"
-        axes.plot(curve.k, score, linestyle=dashes, linewidth=1.5, **mark.style(5))
+    curves = [each for each in found.curves if each.judge in marks]
+    bands, lines = [], []
+    for each in curves:
+        mark = replace(marks[each.judge], dashes="-" if each.measure == "pass-at" else "--")
+        score, low, high = scale.factor * np.array([each.score, each.low, each.high], float)
+        lines += curve(each.k, score, mark, 5)
         if len(marks) <= 2:
-            axes.fill_between(curve.k, low, high, color=mark.colour, alpha=0.12, linewidth=0)
-    ticks = max((curve.k for curve in curves), key=len)
-    if ticks[-1] > len(ticks):
-        axes.set_xscale("log")
-        axes.minorticks_off()
+            bands.append(Area(*band(each.k, low, high), mark.colour, 0.12))
+    ticks = max((each.k for each in curves), key=len)
+    if log := ticks[-1] > len(ticks):
         ticks = [k for k in ticks if k == 10 ** (len(str(k)) - 1)]
-    axes.set_xticks(ticks, list(map(whole, ticks)))
-    axes.set(xlabel="k", ylabel=f"pass^k (dashed), pass@k{scale.score_unit}")
-    axes.grid()
-    return figure
+    x = Axis("k", ticks={k: whole(k) for k in ticks}, log=log, grid=True)
+    y = Axis(f"pass^k (dashed), pass@k{scale.score_unit}", grid=True)
+    return plot(width, 300 if width >= WIDE else 250, [*bands, *lines], x, y, list(marks.values()))
 
 
 def _show_leaderboard(view: LeaderboardView) -> Display | None:

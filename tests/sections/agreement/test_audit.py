@@ -155,7 +155,7 @@ def test_a_figure_of_many_judges_names_the_most_biased_and_the_leader():
     rates = {f"judge-{at:02}": at / 30 for at in range(25)}
     results = truescore.analyse(picks(rates), gold="gold")
     most = max(results.agreement.sides.leans, key=lambda lean: lean.value)
-    names = [text.get_text() for text in results.figure("position_lean").axes[0].texts]
+    names = [text.get_text() for text in results.figure("position_lean").axes[0].get_yticklabels()]
     assert (names[0], names[10]) == (results.leaderboard[most.judge].judge, "judge-00")
     assert len(set(names)) == 13
 

@@ -1,1 +1,1 @@
-"""The canvas that figures are drawn on. matplotlib is slow to load, so only a drawing loads it."""
+"""Sections describe a figure as a `Plot`. Pages draw it as SVG; PDF and notebooks by matplotlib."""

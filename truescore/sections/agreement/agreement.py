@@ -19,7 +19,7 @@ from truescore.sections.agreement.core import (
 )
 from truescore.sections.agreement.view import (
     Against,
-    Plot,
+    JudgeRows,
     ends_of,
     for_terminal,
     labels,
@@ -109,24 +109,24 @@ def show(view: RankingView) -> Display | None:
     )
 
 
-def _baseline(view: RankingView, audit: AgreementResults) -> Plot | None:
+def _baseline(view: RankingView, audit: AgreementResults) -> JudgeRows | None:
     """The least accurate first, among those shown to be worse than the baseline."""
     if not (baseline := audit.baseline):
         return None
     decided = {*baseline.better, *baseline.worse}
     rows = [Against(j, e, j in decided) for j, e in enumerate(audit.measures["accuracy"]) if e]
     rows.sort(key=lambda row: (row.judge not in baseline.worse, row.estimate.value))
-    return Plot(view, "baseline", rows, baseline.accuracy)
+    return JudgeRows(view, "baseline", rows, baseline.accuracy)
 
 
-def _leniency(view: RankingView, audit: AgreementResults) -> Plot | None:
+def _leniency(view: RankingView, audit: AgreementResults) -> JudgeRows | None:
     """The furthest from gold first, among those shown to differ from it."""
     if not audit.leniency:
         return None
     differs = audit.leniency.distinguishable
     rows = [Against(j, e, differs[j]) for j, e in enumerate(audit.measures["leniency"]) if e]
     rows.sort(key=lambda row: (not row.distinguishable, -abs(row.estimate.value)))
-    return Plot(view, "leniency", rows)
+    return JudgeRows(view, "leniency", rows)
 
 
 def _other_leaders(view: RankingView, audit: AgreementResults) -> dict[str, str]:

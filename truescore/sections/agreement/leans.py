@@ -9,7 +9,7 @@ from truescore.sections import Section
 from truescore.sections.agreement.core import AgreementResults, Lean, Towards
 from truescore.sections.agreement.view import (
     Against,
-    Plot,
+    JudgeRows,
     for_terminal,
     labels,
     scale_for,
@@ -64,7 +64,7 @@ def show(view: RankingView) -> Display | None:
         for kind in dict.fromkeys(lean.lean for lean in sides.leans)
     }
     plots = {
-        bias.figure: Plot(
+        bias.figure: JudgeRows(
             view, bias.figure, [Against(x.judge, x, x.distinguishable) for x in bias.leans]
         )
         for bias in biases.values()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale
@@ -16,9 +17,6 @@ from truescore.render.terminal import as_text
 from truescore.sections.agreement.core import COEFFICIENTS, AgreementResults, Estimate, Lean
 from truescore.sections.ranking.core import LeaderboardResults
 from truescore.sections.ranking.view import LABELLED, RankingView, Terms
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _STRIKING, _LEADERS = 10, 3  # the rows of a figure that has no room for every judge
 
@@ -127,7 +125,7 @@ class Against:
 
 
 @dataclass(frozen=True)
-class Plot:
+class JudgeRows:
     """Named judges against a reference: all of them, or the most striking and then the leaders."""
 
     view: RankingView
@@ -150,7 +148,7 @@ class Plot:
         rest = self.rows[len(self.striking) :]
         return sorted(rest, key=lambda row: row.judge)[:_LEADERS]
 
-    def __call__(self, width: int) -> Figure:
+    def __call__(self, width: int) -> Plot:
         axis, above, below = labels()["figures"][self.name]
         marks = {True: Mark(BLUE, label=above), False: Mark(ORANGE, "D", label=below)}
         undecided = Mark(MUTED, filled=False, label=labels()["figures"]["undecided"])

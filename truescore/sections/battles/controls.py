@@ -9,8 +9,9 @@ import numpy as np
 
 from truescore.core.results import FloatOrNone, Record
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.tables.model import Table, deciding, fields_of, numbers, ranges, text
 from truescore.sections import Section
@@ -19,8 +20,6 @@ from truescore.sections.ranking.featured import Featured
 from truescore.sections.ranking.subsets import SUBSETS
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.sections.battles.core import BattleResults
     from truescore.sections.battles.estimate import RatedBattles
     from truescore.sections.battles.view import BattleView
@@ -142,7 +141,7 @@ def _ratings(view: BattleView, controls: Controls) -> Table:
     return view.table_of_judges(data, columns)
 
 
-def _gap_figure(view: BattleView, controls: Controls, width: int) -> Figure:
+def _gap_figure(view: BattleView, controls: Controls, width: int) -> Plot:
     pair, plain = view.results[Featured].overall, controls.uncontrolled_gap
     points = [
         Point(0, plain.gap, Mark(MUTED, filled=False), plain.low, plain.high),
@@ -154,7 +153,7 @@ def _gap_figure(view: BattleView, controls: Controls, width: int) -> Figure:
 
 def _figure(
     view: BattleView, controls: Controls, chosen: list[int], others: list[int], width: int
-) -> Figure:
+) -> Plot:
     places = [*chosen, *sorted(others)]
     before = Mark(MUTED, filled=False, label="Uncontrolled", dashes="")
     after = Mark(BLUE, "D", label="Controlled", dashes="")

@@ -10,8 +10,10 @@ import numpy as np
 from truescore.core.arrays import nan_as_none
 from truescore.core.results import Record
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Dots, Layer, Line, Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.numbers import percent, whole
 from truescore.render.tables.model import Table, deciding, fields_of, numbers, text
 from truescore.sections import Section
@@ -20,8 +22,6 @@ from truescore.stats.bradley_terry.head_to_head import shortest_cycles, tally_me
 from truescore.stats.multiplicity import holm
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.ranking.ratings import Ratings
     from truescore.sections.battles.core import BattleResults
     from truescore.sections.battles.view import BattleView
@@ -183,19 +183,17 @@ def _bins(bins: list[CalibrationBin]) -> Table:
     return Table(data, columns)
 
 
-def _figure(bins: list[CalibrationBin], width: int) -> Figure:
+def _figure(bins: list[CalibrationBin], width: int) -> Plot:
     left, right = (190, 150) if width >= WIDE else (60, 16)
-    figure, axes = frame(width, 260, left, right=right)
     lowest = min(45, *(100 * each.observed - 5 for each in bins))
-    axes.plot([50, 100], [50, 100], color=MUTED, linewidth=1)
+    layers: list[Layer] = [Line([50, 100], [50, 100], MUTED, 1)]
     most = max(each.votes for each in bins)
     for each in bins:
         size = max(_SMALLEST_MARK, _LARGEST_MARK * (each.votes / most) ** 0.5)
-        axes.plot(100 * each.predicted, 100 * each.observed, **Mark(BLUE).style(size))
-    axes.set(xlim=(48, 102), ylim=(lowest, 103))
-    axes.set(xlabel="Favourite’s predicted share (%)", ylabel="Observed share (%)")
-    axes.grid()
-    return figure
+        layers.append(Dots(100 * each.predicted, 100 * each.observed, Mark(BLUE), size))
+    x = Axis("Favourite’s predicted share (%)", 48, 102, grid=True)
+    y = Axis("Observed share (%)", lowest, 103, grid=True)
+    return plot(width, 260, layers, x, y, left=left, right=right)
 
 
 FIT = Section("fit", "battles/fit.html.j2", show, compute=check_fit, record=Fit)

@@ -10,8 +10,9 @@ import numpy as np
 
 from truescore.core.groups import unit_noun
 from truescore.render.article import Display, Finding, show_figure
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import count, percent, plural, whole
@@ -25,8 +26,6 @@ from truescore.stats.bradley_terry.few_clusters import is_affordable
 from truescore.stats.bradley_terry.inference import FEW_UNITS
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.ranking.ratings import Ratings
     from truescore.sections.battles.core import BattleResults
     from truescore.sections.battles.estimate import RatedBattles
@@ -118,7 +117,7 @@ def show_units(view: BattleView) -> Display:
     )
 
 
-def _counts_figure(view: BattleView, counts: dict[str, int], width: int) -> Figure:
+def _counts_figure(view: BattleView, counts: dict[str, int], width: int) -> Plot:
     results, words = view.results, labels_in("battles")["counted"]
     own = Mark(BLUE, label=words["claimed"])
     other = Mark(MUTED, filled=False, label=words["compared"])

@@ -1,24 +1,21 @@
 """Show the decision: the gap, the gate, and what the runs leave open."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truescore.core.notices import Topic
 from truescore.ranking.gate.records import LOSSES
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, frame
+from truescore.render.figures.axis import Axis, rows
+from truescore.render.figures.layers import Align, Dots, Label, Layer, Line, upright
 from truescore.render.figures.palette import MUTED, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, fields_of, numbers, text
 from truescore.sections import Section
 from truescore.sections.comparison.core import ComparisonResults
 from truescore.sections.comparison.view import MARKS, ComparisonView
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _FEW_UNITS = 30
 
@@ -134,36 +131,30 @@ def _table(view: ComparisonView) -> Table:
     return Table(data, columns)
 
 
-def draw_gap(view: ComparisonView, width: int) -> Figure:
+def draw_gap(view: ComparisonView, width: int) -> Plot:
     """The gap and its interval, against no change and the margin."""
     results, scale = view.results, view.scale
     gate, mark = results.settings, MARKS[results.decision]
-    figure, axes = frame(width, 84, 16)
     centre = results.gap * scale.factor
     limit = -gate.direction * (gate.margin or 0) * scale.factor
     ends = [end * scale.factor for end in (results.low, results.high) if end is not None]
-    left, right = min(0, centre, limit, *ends), max(0, centre, limit, *ends)
-    room = (right - left or 1) * (0.2 if width >= WIDE else 0.36)
-    axes.set(xlim=(left - room, right + room), ylim=(0, 1), yticks=[])
-    axes.set_xlabel(view.axis)
-    axes.spines["left"].set_visible(False)
 
-    def label(x: float, y: float, text: str, side: int, colour: str) -> None:
-        align = "left" if side > 0 else "right"
-        place = {"xytext": (6 * side, 0), "textcoords": "offset points"}
-        axes.annotate(text, (x, y), **place, ha=align, va="center", color=colour)  # type: ignore[arg-type]
+    def label(x: float, text: str, side: int, colour: str) -> Label:
+        align: Align = "left" if side > 0 else "right"
+        return Label(x, 0.1, text, align, colour, shift=(6 * side, 0), cleared=True)
 
-    axes.axvline(0, color=MUTED, linewidth=1)
-    label(0, 0.9, "better →" if gate.direction > 0 else "← better", gate.direction, MUTED)
+    better, worse = ("better →", "← worse") if gate.direction > 0 else ("← better", "worse →")
+    layers: list[Layer] = [Line(*upright(0), MUTED, 1)]
     if gate.margin:
-        axes.axvline(limit, color=ORANGE, linewidth=1.2, linestyle=(0, (4, 3)))
-        label(limit, 0.9, "margin", -gate.direction, ORANGE)
+        layers.append(Line(*upright(limit), ORANGE, 1.2, "--"))
+        layers.append(label(limit, "margin", -gate.direction, ORANGE))
     else:
-        label(0, 0.9, "← worse" if gate.direction > 0 else "worse →", -gate.direction, MUTED)
+        layers.append(label(0, worse, -gate.direction, MUTED))
     if ends[1:]:
-        axes.hlines(0.42, ends[0], ends[1], color=mark.colour, linewidth=2.5)
-    axes.plot([centre], [0.42], linestyle="", **mark.style(10))
-    return figure
+        layers.append(Line(ends, [0.58, 0.58], mark.colour, 2.5))
+    layers += [label(0, better, gate.direction, MUTED), Dots(centre, 0.58, mark, 10)]
+    x = Axis(view.axis, margin=0.2 if width >= WIDE else 0.36)
+    return plot(width, 84, layers, x, rows(0, 1), left=16)
 
 
 DECISION = Section("decision", "comparison/decision.html.j2", show)

@@ -1,20 +1,15 @@
 """Did the candidate lose ground on some subset?"""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from truescore.ranking.gate.records import SubsetGap
 from truescore.render.article import Display, Finding, show_figure, show_table
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, fields_of, numbers, text
 from truescore.sections import Section
 from truescore.sections.comparison.view import MARKS, ComparisonView
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_PLOTTED, _MOST_IN_SUMMARY = 30, 20
 
@@ -74,7 +69,7 @@ def _table(view: ComparisonView) -> Table:
     return Table(data, columns)
 
 
-def _figure(view: ComparisonView, rows: list[SubsetGap], width: int) -> Figure:
+def _figure(view: ComparisonView, rows: list[SubsetGap], width: int) -> Plot:
     factor = view.scale.factor
 
     def point(at: int, row: SubsetGap) -> Point:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from truescore.core.results import FRAME
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
 from truescore.render.numbers import Scale, whole
 from truescore.render.tables.model import Column, deciding, numbers, ranges

@@ -14,8 +14,9 @@ from truescore.estimators.bias import Tested
 from truescore.estimators.corrected import CorrectedScore
 from truescore.estimators.runs import filled_in
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, INK, ORANGE
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import whole
@@ -36,8 +37,6 @@ from truescore.stats.multiplicity import holm
 from truescore.stats.prediction_powered.estimates import judge_bias
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.ranking.board import Board
 
 _LITTLE_GAIN = 1.1
@@ -196,7 +195,7 @@ def _table(view: LeaderboardView, found: JudgeBias, sample: LabelledSample) -> T
     return view.table_of_judges(data, columns)
 
 
-def _before_and_after(view: LeaderboardView, found: JudgeBias, width: int) -> Figure:
+def _before_and_after(view: LeaderboardView, found: JudgeBias, width: int) -> Plot:
     said, factor = labels_in("corrected")["figure"], view.scale.factor
     board, rehearsal = view.results.leaderboard[:LABELLED], view.results.find(Rehearsal)
     is_complete = view.results[LabelledSample].is_complete

@@ -1,14 +1,16 @@
 """How much of their error do the judges share?"""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import FONT_SIZE, WIDE, frame, shortened
+from truescore.render.figures.axis import Axis, rows
+from truescore.render.figures.layers import Area, Label, Layer, Line, boxes, level
+from truescore.render.figures.names import FONT_SIZE, shortened, text_width
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import count, fixed, span, whole
 from truescore.render.tables.model import Column, Table, fields_of, numbers, text
@@ -18,9 +20,6 @@ from truescore.sections.ensemble.anchors import Variants
 from truescore.sections.ensemble.assumptions import breaks, off_scale
 from truescore.sections.ensemble.core import EnsembleResults
 from truescore.sections.ensemble.view import AuditView, two_decimals
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ABOUT_SEVERAL_JUDGES = ("disagreement", "effective_judges")
 _MOST_NAMED = 24
@@ -137,7 +136,7 @@ def _correlations(results: EnsembleResults) -> Table:
     return Table(data, [text("Judge", names), *columns])
 
 
-def _draw_averaging(view: AuditView, width: int) -> Figure:
+def _draw_averaging(view: AuditView, width: int) -> Plot:
     """What averaging leaves of one judge's error, and what it would leave if none were shared."""
     results = view.results
     common, judges = results.geometry.common_mode, len(results.panel)
@@ -148,58 +147,50 @@ def _draw_averaging(view: AuditView, width: int) -> Figure:
         f"The mean of these {count(judges)}": left,
         "If their errors were independent": one / judges,
     }
-    figure, axes = frame(width, 138, 14 if width < WIDE else 100, right=14 if width < WIDE else 100)
-    axes.barh(range(3), list(bars.values()), height=0.34, color=[MUTED, BLUE, MUTED], alpha=0.6)
-    if common.low is not None and common.high is not None:
-        axes.hlines(1, common.low, common.high, color=INK, linewidth=1.8)
+    layers: list[Layer] = []
     for row, (name, value) in enumerate(bars.items()):
-        axes.text(0, row - 0.27, f"{name}: {view.variance(value)}")
-    axes.set(ylim=(2.4, -0.7), yticks=[], xlabel="Error variance")
-    axes.spines["left"].set_visible(False)
-    return figure
+        layers.append(
+            Area(*boxes(0, value, row - 0.17, row + 0.17), BLUE if row == 1 else MUTED, 0.6)
+        )
+        layers.append(Label(0, row - 0.37, f"{name}: {view.variance(value)}"))
+    if common.low is not None and common.high is not None:
+        layers.append(Line(*level(1, common.low, common.high), INK, 1.8))
+    margin = 14 if width < WIDE else 100
+    x = Axis("Error variance", 0)
+    return plot(width, 138, layers, x, rows(-0.7, 2.4), left=margin, right=margin)
 
 
-def _draw_correlations(results: EnsembleResults, width: int) -> Figure:
+def _draw_correlations(results: EnsembleResults, width: int) -> Plot:
     """The lower triangle: the first judge has no row, and the last no column."""
-    from matplotlib.collections import PatchCollection
-    from matplotlib.patches import Rectangle
-
     judges = len(results.panel)
     named = judges <= _MOST_NAMED
     names = [shortened(name, 48 if width >= WIDE else 18) for name in results.panel]
-    longest = max(map(len, names)) * FONT_SIZE * 0.57 if named else 0
+    longest = max(map(text_width, names)) if named else 0
     left, side = max(44, 14 + longest), judges - 1
     cell = min(54, (width - left - 8) / side)
     spare = width - left - cell * side
-    figure, axes = frame(
-        width, min(cell, 36) * side, left + spare / 2, bottom=26 + 0.71 * longest, right=spare / 2
-    )
-    squares, colours = [], []
+    layers: list[Layer] = []
     for i, row in enumerate(results.correlations):
         for j, value in enumerate(row[:i]):
             if value is not None:
-                squares.append(Rectangle((j + 0.53, i + 0.53), 0.94, 0.94))
-                colours.append((BLUE if value >= 0 else ORANGE, 0.05 + 0.5 * min(abs(value), 1)))
+                square = boxes(j + 0.53, j + 1.47, i + 0.53, i + 1.47)
+                strength = 0.05 + 0.5 * min(abs(value), 1)
+                layers.append(Area(*square, BLUE if value >= 0 else ORANGE, strength))
             if cell >= 19:
                 label = fixed(value, 2).replace("0.", ".", cell < 34)
-                size = min(FONT_SIZE, cell * 0.42)
-                axes.text(j + 1, i + 1, label, ha="center", va="center", color=INK, fontsize=size)
-    axes.add_collection(PatchCollection(squares, facecolors=colours, linewidths=0))
-    axes.set(xlim=(0.5, judges - 0.5), ylim=(judges + 0.5, 1.5))
+                layers.append(
+                    Label(j + 1, i + 1, label, "center", size=min(FONT_SIZE, cell * 0.42))
+                )
+    x = Axis("", 0.5, judges - 0.5, whole=True, of_names=True)
+    y = Axis("", judges + 0.5, 1.5, whole=True, of_names=True)
     if named:
-        step = 1 if cell >= 19 else 3
-        axes.set_yticks(range(2, judges + 1), names[1:], color=INK)
-        axes.set_xticks(
-            range(1, judges, step),
-            names[:-1:step],
-            color=INK,
-            rotation=45,
-            ha="right",
-            rotation_mode="anchor",
+        across = list(enumerate(names, 1))[:: 1 if cell >= 19 else 3]
+        x, y = (
+            replace(x, ticks=dict(across), slanted=True),
+            replace(y, ticks=dict(enumerate(names, 1))),
         )
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    return figure
+    margins = {"left": left + spare / 2, "right": spare / 2, "bottom": 26 + 0.71 * longest}
+    return plot(width, min(cell, 36) * side, layers, x, y, (), **margins)
 
 
 GEOMETRY = Section("geometry", "ensemble/geometry.html.j2", _show)

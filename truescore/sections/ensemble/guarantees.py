@@ -1,17 +1,17 @@
 """Can the inflation be bounded? Plug-in bounds, a check of their premise, and a certificate."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from truescore.core.arrays import Floats
 from truescore.core.results import Record
 from truescore.render.article import Display, show_figure, show_table
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Area, Layer, Mark, band, curve
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import fixed
@@ -23,9 +23,6 @@ from truescore.sections.ensemble.fitted import Fitted, Panel, stream
 from truescore.sections.ensemble.sample import RESAMPLES
 from truescore.sections.ensemble.view import AuditView, ends_of, two_decimals
 from truescore.stats.best_of_k import bounds
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _UNDERMINING = ("unlike_candidates", "negative_noise", "identical_anchors", "negative_common_mode")
 
@@ -180,7 +177,7 @@ def _tail_table(tail: list[TailPoint]) -> Table:
     return Table(data, columns)
 
 
-def _draw_bounds(results: EnsembleResults, width: int) -> Figure:
+def _draw_bounds(results: EnsembleResults, width: int) -> Plot:
     rows = results.best_of_k
     k = [row.k for row in rows]
     curves = {
@@ -195,18 +192,15 @@ def _draw_bounds(results: EnsembleResults, width: int) -> Figure:
         curves[Mark(MUTED, "", label="Plug-in variance only", dashes=":")] = [
             r.variance_bound for r in rows
         ]
-    figure, axes = frame(width, 260, 60, list(curves))
     low, high = np.array([(row.excess.low, row.excess.high) for row in rows], dtype=float).T
-    axes.fill_between(k, low, high, color=BLUE, alpha=0.18, linewidth=0)
+    layers: list[Layer] = [Area(*band(k, low, high), BLUE, 0.18)]
     for mark, values in curves.items():
-        axes.plot(k, np.array(values, dtype=float), linestyle=mark.dashes, **mark.style(5))
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.set(xlabel="Candidates searched, K", ylabel="Excess")
-    axes.grid(axis="y")
-    return figure
+        layers += curve(k, np.array(values, dtype=float), mark, 5)
+    x, y = Axis("Candidates searched, K", whole=True), Axis("Excess", grid=True)
+    return plot(width, 260, layers, x, y, list(curves))
 
 
-def _draw_tail(tail: list[TailPoint], width: int) -> Figure:
+def _draw_tail(tail: list[TailPoint], width: int) -> Plot:
     marks = {
         True: Mark(ORANGE, "D", label="Heavier than the variance allows"),
         False: Mark(MUTED, filled=False, label="Not rejected"),

@@ -1,14 +1,16 @@
 """Would a smaller panel, or another way of combining the judges, do better?"""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from truescore.core.results import Record
 from truescore.render.article import Display, show_figure, show_table
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Dots, Mark
 from truescore.render.figures.palette import BLUE, MUTED, ORANGE
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.labels import labels_in
 from truescore.render.tables.model import Table, deciding, fields_of, numbers, text
 from truescore.sections import Section
@@ -16,9 +18,6 @@ from truescore.sections.ensemble.aggregates import ALL_PANELS_UP_TO, Aggregate, 
 from truescore.sections.ensemble.core import EnsembleResults
 from truescore.sections.ensemble.fitted import Fitted, stream
 from truescore.sections.ensemble.view import AuditView, ends_of, interval_column
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Panels(Record):
@@ -95,20 +94,19 @@ def _table(key: str, names: list[str], rows: list[Aggregate], view: AuditView) -
     return Table(data, columns)
 
 
-def _draw(found: Panels, width: int) -> Figure:
+def _draw(found: Panels, width: int) -> Plot:
     rows = found.tried
     groups = {
         Mark(MUTED, filled=False, label="Sub-panel", dashes=""): rows,
         Mark(BLUE, "s", label="Whole panel", dashes=""): rows[-1:],
         Mark(ORANGE, "*", label="Recommended", dashes=""): [rows[found.recommended]],
     }
-    figure, axes = frame(width, 280, 64, list(groups))
+    layers = []
     for (mark, members), size in zip(groups.items(), (5, 9, 13), strict=True):
-        x, y = [row.disagreement or 0 for row in members], [row.common_mode for row in members]
-        axes.plot(x, y, linestyle="", **mark.style(size))
-    axes.set(xlabel="Disagreement", ylabel="Shared error")
-    axes.grid()
-    return figure
+        points = np.array([(row.disagreement or 0, row.common_mode) for row in members], float)
+        layers.append(Dots(points[:, 0], points[:, 1], mark, size))
+    x, y = Axis("Disagreement", grid=True), Axis("Shared error", grid=True)
+    return plot(width, 280, layers, x, y, list(groups))
 
 
 PANELS = Section("panels", "ensemble/panels.html.j2", _show, compute=_compute, record=Panels)

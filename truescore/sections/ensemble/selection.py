@@ -1,24 +1,20 @@
 """What does picking the best of K candidates gain, and how far does it inflate the score?"""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Mark, curve
 from truescore.render.figures.palette import BLUE, ORANGE
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.numbers import fixed, percent, whole
 from truescore.render.tables.model import Table, deciding, fields_of, numbers
 from truescore.render.terminal import as_text
 from truescore.sections import Section
 from truescore.sections.ensemble.core import BestOfK, EnsembleResults
 from truescore.sections.ensemble.view import AuditView, ends_of, interval_column
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SHOWN_K = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256)
 _OFTEN_TIED = 0.05
@@ -86,7 +82,7 @@ def _table(rows: list[BestOfK], view: AuditView) -> Table:
     return Table(data, columns)
 
 
-def _draw(results: EnsembleResults, width: int) -> Figure:
+def _draw(results: EnsembleResults, width: int) -> Plot:
     rows = results.best_of_k
     k = [row.k for row in rows]
     quality = np.array([row.picked_quality for row in rows]) - rows[0].picked_quality
@@ -95,13 +91,9 @@ def _draw(results: EnsembleResults, width: int) -> Figure:
         Mark(ORANGE, "", label="By its score", dashes="--"): quality + excess,
         Mark(BLUE, "", label="By the reference"): quality,
     }
-    figure, axes = frame(width, 170, 60, list(curves))
-    for mark, values in curves.items():
-        axes.plot(k, values, linestyle=mark.dashes, **mark.style())
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.set(xlabel="Candidates searched", ylabel="Gain from picking")
-    axes.grid(axis="y")
-    return figure
+    layers = [layer for mark, values in curves.items() for layer in curve(k, values, mark)]
+    x, y = Axis("Candidates searched", whole=True), Axis("Gain from picking", grid=True)
+    return plot(width, 170, layers, x, y, list(curves))
 
 
 SELECTION = Section("selection", "ensemble/selection.html.j2", _show)

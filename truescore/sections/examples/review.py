@@ -1,16 +1,16 @@
 """How many of the first suspects are on a list that people reviewed?"""
 
-from __future__ import annotations
-
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from truescore.core.results import Record
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Layer, Line, Mark, curve, level
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import percent, whole
 from truescore.render.tables.model import Table, numbers, text
@@ -18,9 +18,6 @@ from truescore.sections import Section
 from truescore.sections.examples.core import Audit, ExampleResults, ExamplesView
 from truescore.sections.examples.without import Without
 from truescore.stats.suspects import discrimination, share_among_first
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _DEPTHS = (10, 25, 50, 100, 200, 400)
 _QUOTED_DEPTH = 100
@@ -100,19 +97,17 @@ def _table(review: Review) -> Table:
     return Table(data, [text("Ranked by", map(names.get, review.shares)), *columns])
 
 
-def _figure(review: Review, by_chance: float, width: int) -> Figure:
+def _figure(review: Review, by_chance: float, width: int) -> Plot:
     names = labels_in("examples")["rankings"]
-    marks = {name: Mark(**vars(_MARKS[name]) | {"label": names[name]}) for name in review.shares}
+    marks = {name: replace(_MARKS[name], label=names[name]) for name in review.shares}
     at_random = Mark(MUTED, "", label=labels_in("examples")["at_random"])
-    figure, axes = frame(width, 200, 56, [*marks.values(), at_random])
+    layers: list[Layer] = [Line(*level(100 * by_chance), MUTED)]
     for name, mark in marks.items():
         shares = 100 * np.array(review.shares[name])
-        axes.plot(range(len(shares)), shares, linestyle=mark.dashes, **mark.style(6))
-    axes.axhline(100 * by_chance, color=MUTED)
-    axes.set_xticks(range(len(review.depths)), list(map(whole, review.depths)))
-    axes.set(ylim=(0, 105), xlabel="Examples reviewed, from the top", ylabel="Flawed (%)")
-    axes.grid(axis="y")
-    return figure
+        layers += curve(range(len(shares)), shares, mark, 6)
+    x = Axis("Examples reviewed, from the top", ticks=dict(enumerate(map(whole, review.depths))))
+    y = Axis("Flawed (%)", 0, 105, grid=True)
+    return plot(width, 200, layers, x, y, [*marks.values(), at_random])
 
 
 REVIEW = Section("review", "examples/review.html.j2", _show, _compute, record=Review)

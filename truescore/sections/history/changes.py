@@ -1,26 +1,25 @@
 """Did the score change, and when?"""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from truescore.core.arrays import Floats
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame, shortened
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import END, Area, Dots, Label, Layer, Line, Mark, boxes
+from truescore.render.figures.names import shortened
 from truescore.render.figures.palette import BLUE, GRID, INK, MUTED, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, stacked
+from truescore.render.figures.ticks import date_ticks
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, deciding, fields_of, numbers, ranges, text
 from truescore.sections import Section
 from truescore.sections.history.core import System
 from truescore.sections.history.view import HistoryView
 from truescore.stats.changes.search import FEWEST_FOR_DAYS
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MOST_OPEN, _MOST_RUNS = 8, 60  # rows on the page
 _FEW_RUNS = 6  # a level that rests on fewer is quoted with their number
@@ -145,7 +144,7 @@ def _common_range(view: HistoryView) -> tuple[float, float] | None:
     return (low, high) if fits else None
 
 
-def _figure(view: HistoryView, width: int) -> Figure:
+def _figure(view: HistoryView, width: int) -> Plot:
     """A panel for each system, on one axis of time."""
     results, systems = view.results, view.drawn
     worse = {change.worse for system in systems for change in results.changes_of(system)}
@@ -153,86 +152,70 @@ def _figure(view: HistoryView, width: int) -> Figure:
     wanted["outage"] = any(any(system.outage) for system in systems)
     key = [mark for name, mark in _MARKS.items() if wanted.get(name, True)]
     height, heading = (230, 0) if not view.is_several else (125, 30)
-    figure, whole_plot = frame(width, len(systems) * (height + heading), 58, key)
-    box = whole_plot.get_position()
-    whole_plot.remove()
-    each = box.height / len(systems)
-    places = [results.steps[step] for system in systems for step in system.step]
-    room = (max(places) - min(places)) / 50
-    for at, system in enumerate(systems):
-        bottom = box.y1 - (at + 1) * each
-        axes = figure.add_axes((box.x0, bottom, box.width, each * height / (height + heading)))
-        _panel(view, system, axes, width)
-        axes.set_xlim(min(places) - room, max(places) + room)
-        _mark_steps(view, axes, width)
-        axes.tick_params(labelbottom=at == len(systems) - 1)
-        axes.set_ylabel(f"Score{view.scale.score_unit}")
-        if view.is_several:
-            axes.set_title(shortened(system.judge, width // 9), loc="left", fontsize=12, pad=6)
-    if results.data.step_kind != "date":
-        axes.set_xlabel(results.data.step_name.replace("_", " ").capitalize() or "Run")
-    return figure
+    x = _time_axis(view, width)
+    unworded = replace(x, title="", ticks=dict.fromkeys(x.marked, ""))
+    panels = []
+    for system in systems:
+        layers, y = _panel(view, system, width)
+        panels.append((layers, x if system is systems[-1] else unworded, y))
+    return stacked(width, height, panels, key, heading=heading, left=58)
 
 
-def _panel(view: HistoryView, system: System, axes: Axes, width: int) -> None:
-    from matplotlib.ticker import MaxNLocator
-
+def _panel(view: HistoryView, system: System, width: int) -> tuple[list[Layer], Axis]:
     place, factor = view.results.steps, view.scale.factor
     x, outage = np.array([place[step] for step in system.step]), np.array(system.outage)
     score, fitted = (
         factor * np.array(own, float)[~outage] for own in (system.adjusted, system.fitted)
     )
-    size = float(np.clip(width / len(x) / 2, 2, 5))
-    working, along = x[~outage], axes.get_xaxis_transform()
-    axes.plot(working, score, linestyle="", markeredgewidth=0, **_MARKS["run"].style(size))
-    # A band, since a row of marks would read as a score. Its edge keeps a single run visible.
-    for start, stop in np.flatnonzero(np.diff(np.r_[False, outage, False])).reshape(-1, 2):
-        axes.axvspan(x[start], x[stop - 1], color=GRID, linewidth=2, zorder=0)
+    y = _score_axis(view, np.r_[score, fitted])
+    working = x[~outage]
+    starts, stops = np.flatnonzero(np.diff(np.r_[False, outage, False])).reshape(-1, 2).T
+    layers: list[Layer] = [
+        Area(*boxes(x[starts], x[stops - 1]), GRID, edge=2),  # a row of marks would read as a score
+        Dots(working, score, _MARKS["run"], float(np.clip(width / len(x) / 2, 2, 5)) - 1),
+    ]
     breaks = (np.flatnonzero(np.diff(working) > view.long_pause) + 1).tolist()
     for change in view.results.changes_of(system):
         mark = _MARKS["worse" if change.worse else "better"]
         first, at, last = np.searchsorted(
             working, [place[s] for s in (change.earliest, change.step, change.latest)]
         )
-        axes.axvspan(working[first - 1], working[last], color=mark.colour, alpha=0.16, linewidth=0)
         middle = working[[first - 1, last] if change.shape == "trend" else [at - 1, at]].mean()
-        axes.plot([middle], [0.94], transform=along, clip_on=False, **mark.style(8))
+        layers.append(Area(*boxes(working[first - 1], working[last]), mark.colour, 0.16))
+        layers.append(Dots(middle, y.start + 0.94 * (y.end - y.start), mark, 8))
         breaks += [at] if change.shape == "step" else []
     breaks = sorted(set(breaks))
     for xs, ys in zip(np.split(working, breaks), np.split(fitted, breaks), strict=True):
-        axes.plot(xs, ys, color=INK, linewidth=1.6, marker="_" if len(xs) == 1 else "")
-    if common := _common_range(view):
-        axes.update_datalim([(working[0], factor * end) for end in common])
-    axes.margins(y=0.08)
-    low, high = axes.get_ylim()
-    axes.set_ylim(low, high + 0.1 * (high - low))  # room for the marks of changes
-    axes.yaxis.set_major_locator(MaxNLocator(4 if view.is_several else 6, steps=[1, 2, 5, 10]))
+        layers.append(Dots(xs, ys, Mark(INK, "_")) if len(xs) == 1 else Line(xs, ys, INK, 1.6))
+    if view.is_several:
+        layers.append(Label(-END, END, shortened(system.judge, width // 9), shift=(0, -11)))
+    return layers, y
+
+
+def _score_axis(view: HistoryView, scores: Floats) -> Axis:
+    shown = np.r_[scores, view.scale.factor * np.array(_common_range(view) or ())]
+    axis = Axis(f"Score{view.scale.score_unit}", grid=True, margin=0.08)
+    axis = axis.fitted(shown, 4 if view.is_several else 6)
+    axis = replace(axis, end=axis.end + 0.1 * (axis.end - axis.start))  # room for changes' marks
     if view.scale.percent:
-        low, high = axes.get_ylim()
-        axes.set_yticks([y for y in axes.get_yticks() if max(low, 0) <= y <= min(high, 100)])
-    axes.grid(axis="y")
+        return replace(axis, ticks={y: words for y, words in axis.marked.items() if 0 <= y <= 100})
+    return axis
 
 
-def _mark_steps(view: HistoryView, axes: Axes, width: int) -> None:
-    from matplotlib import dates, ticker
-
+def _time_axis(view: HistoryView, width: int) -> Axis:
     results, most = view.results, 6 if width >= WIDE else 3
-    if results.data.step_kind == "number":
-        are_whole = all(place % 1 == 0 for place in results.steps.values())
-        axes.xaxis.set_major_locator(
-            ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=are_whole)
-        )
-        axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.12g}"))
-        return
-    low, high = axes.get_xlim()
-    if results.data.step_kind == "date":
-        locator = dates.AutoDateLocator(minticks=2, maxticks=most + 1)  # type: ignore[no-untyped-call]
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-        return
-    steps = [step for step, place in results.steps.items() if low <= place <= high]
+    data, places = results.data, results.steps
+    drawn = [places[step] for system in view.drawn for step in system.step]
+    title = data.step_name.replace("_", " ").capitalize() or "Run"
+    axis = Axis(title, margin=0.02, whole=all(place % 1 == 0 for place in places.values()))
+    axis = axis.fitted(drawn, most, width - 74)
+    if data.step_kind == "number":
+        return axis
+    if data.step_kind == "date":
+        return replace(axis, title="", ticks=date_ticks(axis.start, axis.end, most))
+    steps = [step for step, place in places.items() if axis.start <= place <= axis.end]
     steps = steps[:: -(-len(steps) // most)]
-    axes.set_xticks([results.steps[step] for step in steps], [shortened(s, 12) for s in steps])
+    return replace(axis, ticks={places[step]: shortened(step, 12) for step in steps})
 
 
 CHANGES = Section("history", "history/changes.html.j2", show)

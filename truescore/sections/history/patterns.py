@@ -11,8 +11,11 @@ import numpy as np
 from truescore.core.arrays import Floats, Ints
 from truescore.core.results import Record
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame, shortened
+from truescore.render.figures.axis import Axis, rows
+from truescore.render.figures.layers import END, Area, Label, Layer, Mark, boxes
+from truescore.render.figures.names import shortened
 from truescore.render.figures.palette import GRID, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, deciding, fields_of, numbers, text
 from truescore.sections import Section
@@ -21,8 +24,6 @@ from truescore.sections.history.view import HistoryView
 from truescore.stats.changes.shifts import can_convict, crowded_runs, varying
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from truescore.sections.history.estimate import Track, Tracked
 
 PATTERNS = ("broke", "fixed", "flaky", "steady")
@@ -213,55 +214,36 @@ def _table(view: HistoryView, record: Patterns) -> Table:
     )
 
 
-def _figure(view: HistoryView, picture: Picture, width: int) -> Figure:
+def _figure(view: HistoryView, picture: Picture, width: int) -> Plot:
     """Examples down and runs across. Each shade is one path, so the file stays small."""
-    from matplotlib.patches import PathPatch, Rectangle
-    from matplotlib.path import Path
-
     edges, patterns = np.array(picture["edges"]), np.array(picture["pattern"])
-    rows, runs = len(patterns), edges[-1]
+    shown, runs = len(patterns), edges[-1]
     # A row of paper parts the patterns.
-    tops = np.arange(rows) + np.cumsum(np.diff(patterns, prepend=patterns[0]) > 0) * 0.8
-    is_named = rows <= 16
+    tops = np.arange(shown) + np.cumsum(np.diff(patterns, prepend=patterns[0]) > 0) * 0.8
+    is_named = shown <= 16
     bad, good = ("Failed", "Passed") if view.results.data.are_verdicts else ("Worst", "Best")
     key = [Mark(ORANGE, "s", label=bad, dashes=""), Mark(GRID, "s", label=good, dashes="")]
     left = min(150, width // 3) if is_named else 16
-    figure, axes = frame(
-        width,
-        (tops[-1] + 1) * (18 if is_named else max(5, 288 / rows)),
-        left,
-        key,
-        bottom=30,
-        right=56,
-    )
-    boxes: dict[int, list[Path]] = {}
-    for top, own in zip(tops, np.array(picture["shades"]), strict=True):
-        starts = np.flatnonzero(np.diff(own, prepend=-2, append=-2))
-        for a, b, shade in zip(
-            edges[starts[:-1]], edges[starts[1:]], own[starts[:-1]], strict=True
-        ):
-            box = Rectangle((a, top), b - a, 0.86)
-            boxes.setdefault(shade, []).append(
-                box.get_patch_transform().transform_path(box.get_path())
-            )
-    for shade in sorted(boxes.keys() - {-1}):
-        colour, alpha = (ORANGE, shade / _SHADES) if shade else (GRID, 1)
-        path = Path.make_compound_path(*boxes[shade])
-        axes.add_artist(PathPatch(path, facecolor=colour, alpha=alpha, linewidth=0))
-    axes.set(xlim=(0, runs), ylim=(tops[-1] + 1, 0), yticks=[])
-    if is_named:
-        axes.set_yticks(tops + 0.43, [shortened(name, left // 8) for name in picture["names"]])
+    shades = np.array(picture["shades"])
+    row, first = np.nonzero(np.diff(shades, prepend=-2))
+    _, last = np.nonzero(np.diff(shades, append=-2))
+    layers: list[Layer] = []
+    for shade in np.unique(shades[shades >= 0]):
+        own = shades[row, first] == shade
+        top = tops[row[own]]
+        stretches = boxes(edges[first[own]], edges[last[own] + 1], top, top + 0.86)
+        layers.append(Area(*stretches, *((ORANGE, shade / _SHADES) if shade else (GRID, 1))))
     for pattern in np.unique(patterns):
         middle = tops[patterns == pattern].mean() + 0.43
-        axes.text(runs * 1.015, middle, PATTERNS[pattern], va="center")
+        layers.append(Label(END, middle, PATTERNS[pattern], shift=(6, 0)))
+    named = zip(tops + 0.43, picture["names"], strict=True) if is_named else ()
+    y = rows(0, tops[-1] + 1, {place: shortened(name, left // 8) for place, name in named})
     ticks = np.unique(np.linspace(0, runs - 1, 5 if width >= WIDE else 2).round().astype(int))
-    labels = axes.set_xticks(
-        ticks + 0.5, [shortened(view.on_axis(picture["steps"][at]), 14) for at in ticks]
+    x = Axis(
+        "", 0, runs, {at + 0.5: shortened(view.on_axis(picture["steps"][at]), 14) for at in ticks}
     )
-    labels[0].label1.set_horizontalalignment("left")
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    return figure
+    height = (tops[-1] + 1) * (18 if is_named else max(5, 288 / shown))
+    return plot(width, height, layers, x, y, key, left=left, right=56, bottom=30)
 
 
 EXAMPLES = Section(

@@ -1,20 +1,16 @@
 """Show the size that a run needs, its power curve, and what else would buy the same power."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Dots, Label, Layer, Line, Mark, level
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.numbers import ABSENT, digits_for, fixed, percent, roughly, share, span, whole
 from truescore.render.tables.model import Column, Table, deciding, fields_of, numbers
 from truescore.sections import Section
 from truescore.sections.plan.core import PlanResults, PlanView, Way
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SIZES = "examples", "examples_low", "examples_high", "cost"
 
@@ -91,20 +87,20 @@ def _show(view: PlanView) -> Display:
     )
 
 
-def _draw(results: PlanResults, width: int) -> Figure:
+def _draw(results: PlanResults, width: int) -> Plot:
     sizes, chances = zip(*results.curve, strict=True)
     own = results.like_pilot
-    figure, axes = frame(width, 190, 52, right=24)
-    axes.plot(sizes, [100 * chance for chance in chances], color=BLUE, linewidth=2)
-    axes.axhline(80, color=MUTED, linewidth=1, linestyle=(0, (4, 3)))
-    axes.set(xlim=(0, max(sizes)), ylim=(0, 100), xlabel="Examples", ylabel="Power (%)")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.locator_params("x", nbins=4)
+    layers: list[Layer] = [
+        Line(*level(80), MUTED, 1, "--"),
+        Line(sizes, [100 * chance for chance in chances], BLUE, 2),
+    ]
     if own.examples:
-        axes.plot([own.examples], [80], "o", color=BLUE)
-        place = {"xytext": (8, -16), "textcoords": "offset points"}
-        axes.annotate(roughly(own.examples), (own.examples, 80), color=BLUE, **place)  # type: ignore[arg-type]
-    return figure
+        needed = Label(
+            own.examples, 80, roughly(own.examples), colour=BLUE, shift=(8, 12), cleared=True
+        )
+        layers += [Dots(own.examples, 80, Mark(BLUE), 6), needed]
+    x, y = Axis("Examples", 0, max(sizes), steps=4, whole=True), Axis("Power (%)", 0, 100)
+    return plot(width, 190, layers, x, y, right=24)
 
 
 SIZES = Section("sizes", "plan/sizes.html.j2", _show)

@@ -1,17 +1,17 @@
 """Parts of tables and figures that several of a ranking's sections share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truescore.core.arrays import Ints, nan_as_none, pair_index
 from truescore.core.results import Record
 from truescore.ranking.ranked import Ranked
 from truescore.ranking.subsets import BySubset
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Cells, Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import Scale
@@ -24,9 +24,6 @@ from truescore.render.tables.model import (
 )
 from truescore.sections.ranking.view import PairStanding, RankingView
 from truescore.stats.multiplicity import adjust
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_PLOTTED_SUBSETS = 40
 
@@ -104,7 +101,7 @@ def point(scale: Scale, row: float, mark: Mark, value: float, *ends: float | Non
     return Point(row, value * scale.factor, mark, low, high)
 
 
-def by_subset_figure(view: RankingView, pair: Breakdown, width: int) -> Figure:
+def by_subset_figure(view: RankingView, pair: Breakdown, width: int) -> Plot:
     order, marks, scale = plotted_subsets(pair), standing_marks(), view.scale
     marked = {s: marks[view.standing(pair.p[s], pair.distinguishable[s])] for s in order}
     sides = view.judge(pair.b), view.judge(pair.a)
@@ -121,17 +118,12 @@ def by_subset_figure(view: RankingView, pair: Breakdown, width: int) -> Figure:
     )
 
 
-def cells_by_place(width: int, cells: Ints, key: dict[str, str]) -> Figure:
+def cells_by_place(width: int, cells: Ints, key: dict[str, str]) -> Plot:
     """A cell of 0 is left empty, and one of n has the n-th colour of the key."""
-    from matplotlib.colors import to_rgba_array
-
     marks = [Mark(colour, "s", label=label, dashes="") for colour, label in key.items()]
-    side = min(width - 72, 440, 44 * len(cells))
-    margin = (width - side - 72) / 2
-    figure, axes = frame(width, side, 56 + margin, marks, right=16 + margin)
-    extent = (0.5, len(cells) + 0.5, len(cells) + 0.5, 0.5)
-    axes.imshow(to_rgba_array(["none", *key])[cells], interpolation="none", extent=extent)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.set(xlabel="Place in the leaderboard", ylabel="Place in the leaderboard")
-    return figure
+    side = min(width - 86, 440, 44 * len(cells))
+    margin = (width - side - 86) / 2
+    x = Axis("Place in the leaderboard", 0.5, len(cells) + 0.5, whole=True)
+    y = replace(x, start=x.end, end=x.start)
+    picture = [Cells(cells, list(key))]
+    return plot(width, side, picture, x, y, marks, left=70 + margin, right=16 + margin)

@@ -1,12 +1,10 @@
 """Is a tie overall a tie everywhere? Search every undecided pair on every subset."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from truescore.ranking.ranked import Ranked
 from truescore.ranking.records import Pairs
 from truescore.ranking.subsets import compare_by_subset
 from truescore.render.article import Display, Finding, show_figure, show_table
+from truescore.render.figures.plot import Plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import (
     Table,
@@ -35,9 +34,6 @@ from truescore.sections.ranking.featured import Featured
 from truescore.sections.ranking.subsets import SUBSETS
 from truescore.sections.ranking.view import LABELLED, RankingView
 from truescore.stats.multiplicity import find_hidden_differences
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # The search keeps to the judges that a page shows, and to a few seconds.
 _MOST_SUBSETS = 200
@@ -237,7 +233,7 @@ def _table(view: RankingView, hidden: Hidden | None) -> Table:
     return Table(data, columns, caption=caption)
 
 
-def _matrix(view: RankingView, hidden: Hidden, width: int) -> Figure:
+def _matrix(view: RankingView, hidden: Hidden, width: int) -> Plot:
     """The matrix of undecided pairs, by what the search of subsets found."""
     pairs = view.results.pairs
     judges = len(view.results.leaderboard)

@@ -1,12 +1,11 @@
 """Is the first really the best?"""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truescore.ranking.records import Pair
 from truescore.render.article import Display, Finding, show_figure, show_table
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import row_plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import (
@@ -22,9 +21,6 @@ from truescore.sections.ranking.exhibits import (
     standing_marks,
 )
 from truescore.sections.ranking.view import RankingView
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _RIVALS = 5
 _MUCH_LUCK = 1 / 3  # of the leader's standard error
@@ -97,7 +93,7 @@ def _closest_across_the_cut(results: RankingResults) -> list[Pair]:
     return [pairs.between(pairs.a[at], pairs.b[at]) for at in sorted(closest)]
 
 
-def _leading_gaps(view: RankingView, width: int) -> Figure:
+def _leading_gaps(view: RankingView, width: int) -> Plot:
     results, scale, marks = view.results, view.scale, standing_marks()
     pairs, board = _closest_across_the_cut(results), results.leaderboard
     alone, lower = results.settings.top == 1, results.settings.lower_is_better

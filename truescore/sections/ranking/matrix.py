@@ -1,18 +1,17 @@
 """Which pairs can be told apart?"""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from truescore.core.arrays import pair_index
 from truescore.ranking.records import Pair
 from truescore.render.article import Display, Finding, show_figure, show_table
+from truescore.render.figures.plot import Plot
 from truescore.render.labels import labels_in
 from truescore.render.tables.model import (
     Table,
@@ -25,9 +24,6 @@ from truescore.sections.ranking.exhibits import (
     pair_rows,
 )
 from truescore.sections.ranking.view import LABELLED, RankingView
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # Mid-tones, which read on both themes: an image cannot follow the page's colours.
 _COLOURS = {"distinguishable": "#2f6fb3", "ahead": "#a9c6e4", "undecided": "#e39a3b"}
@@ -70,7 +66,7 @@ def _pairs_table(view: RankingView) -> Table:
     return Table(data, [*sides, *comparison_columns(view, shown)])
 
 
-def _matrix(view: RankingView, standings: Sequence[str], width: int) -> Figure:
+def _matrix(view: RankingView, standings: Sequence[str], width: int) -> Plot:
     judges, pairs = len(view.results.leaderboard), view.results.pairs
     codes, words = (
         {each: at for at, each in enumerate(_COLOURS, 1)},

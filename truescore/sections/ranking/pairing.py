@@ -1,9 +1,6 @@
 """Why does the pairing matter?"""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +9,9 @@ from truescore.core.results import Record
 from truescore.ranking.board import Board
 from truescore.ranking.records import Pair
 from truescore.render.article import Display, show_figure
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import row_plot
 from truescore.sections import Section
 from truescore.sections.ranking.core import RankingResults
@@ -22,9 +20,6 @@ from truescore.sections.ranking.view import RankingView
 from truescore.stats import intervals
 from truescore.stats.guard import Guard
 from truescore.stats.worst_case import worst_case_interval
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SAME_WIDTH = 0.01
 
@@ -106,7 +101,7 @@ def _show(view: RankingView) -> Display | None:
     )
 
 
-def _figure(view: RankingView, shown: Pairing, width: int) -> Figure:
+def _figure(view: RankingView, shown: Pairing, width: int) -> Plot:
     scale, pair = view.scale, shown.pair
     points = [
         point(scale, 0, Mark(MUTED, "s"), pair.gap, shown.unpaired_low, shown.unpaired_high),

@@ -1,12 +1,10 @@
 """Do the findings survive each other defensible choice?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -19,8 +17,9 @@ from truescore.ranking.board import Board, make_board
 from truescore.ranking.options import Correction, ScoreSettings
 from truescore.ranking.subsets import BySubset, compare_by_subset
 from truescore.render.article import Display, show_figure, show_table
-from truescore.render.figures.canvas import Mark
+from truescore.render.figures.layers import Mark
 from truescore.render.figures.palette import BLUE, MUTED
+from truescore.render.figures.plot import Plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.labels import labels_in
 from truescore.render.numbers import whole
@@ -48,9 +47,6 @@ from truescore.sections.ranking.hidden import searched_judges
 from truescore.sections.ranking.omissions import without_each_subset
 from truescore.sections.ranking.view import LABELLED, RankingView
 from truescore.stats.multiplicity import adjust, find_hidden_differences
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _BIGGEST_MOVERS = 5
 _COUNTS = {"pairs", "hidden"}  # which nearly every omission moves a little
@@ -262,7 +258,7 @@ def _moved_judges(shift: RankShift) -> list[int]:
     return [*range(min(LABELLED, len(moves))), *sorted(rest[:_BIGGEST_MOVERS])]
 
 
-def _rank_shift(view: RankingView, shift: RankShift, width: int) -> Figure:
+def _rank_shift(view: RankingView, shift: RankShift, width: int) -> Plot:
     results, judges = view.results, _moved_judges(shift)
     before = Mark(MUTED, filled=False, label="Pooled", dashes="")
     after = Mark(BLUE, "D", label=labels_in("ranking")["weightings"][shift.weighting], dashes="")

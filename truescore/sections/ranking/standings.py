@@ -1,16 +1,15 @@
 """The leaderboard: each judge's score, interval and plausible ranks."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from truescore.ranking.records import Standing
 from truescore.render.article import Display, Drawing, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Area, Layer, Line, Mark, band
 from truescore.render.figures.palette import BLUE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.figures.rows import row_plot
 from truescore.render.grammar import whole_span
 from truescore.render.labels import labels_in
@@ -28,9 +27,6 @@ from truescore.sections.ranking.exhibits import (
     point,
 )
 from truescore.sections.ranking.view import LABELLED, RankingView
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _TOP_SCORES, _TOP_ROWS = 5, 10
 
@@ -93,7 +89,7 @@ def standings_table(view: RankingView) -> Table:
     return Table(data, columns, data["rank"]).only(range(view.shown))
 
 
-def _scores(view: RankingView, most: int, width: int) -> Figure:
+def _scores(view: RankingView, most: int, width: int) -> Plot:
     scale, top = view.scale, view.results.leaderboard[:most]
     grouped = view.results.leaderboard[-1].tier < len(view.results.leaderboard)
     return row_plot(
@@ -105,19 +101,19 @@ def _scores(view: RankingView, most: int, width: int) -> Figure:
     )
 
 
-def _rank_ranges(view: RankingView, width: int) -> Figure:
+def _rank_ranges(view: RankingView, width: int) -> Plot:
     results = view.results
     board = results.leaderboard
-    figure, axes = frame(width, 300 if width >= WIDE else 240, 56)
     places = np.arange(1, len(board) + 1)
-    edges = np.arange(len(board) + 1) + 0.5
-    low, high = np.array([(row.rank_low, row.rank_high) for row in board]).T
-    axes.stairs(high + 0.5, edges, baseline=low - 0.5, fill=True, color=BLUE, alpha=0.35)
-    axes.plot(places, [row.rank for row in board], color=BLUE, linewidth=1.5)
-    axes.set(xlim=(0.5, len(board) + 0.5), ylim=(len(board) + 0.5, 0.5))
-    axes.set(xlabel="Place in the leaderboard", ylabel="Plausible ranks")
-    axes.grid()
-    return figure
+    edges = np.column_stack([places - 0.5, places + 0.5]).ravel()
+    low, high = np.repeat([(row.rank_low, row.rank_high) for row in board], 2, axis=0).T
+    layers: list[Layer] = [
+        Area(*band(edges, low - 0.5, high + 0.5), BLUE, 0.35),
+        Line(places, [row.rank for row in board], BLUE),
+    ]
+    x = Axis("Place in the leaderboard", 0.5, len(board) + 0.5, whole=True, grid=True)
+    y = Axis("Plausible ranks", x.end, x.start, whole=True, grid=True)
+    return plot(width, 300 if width >= WIDE else 240, layers, x, y)
 
 
 def _quotable_values(view: RankingView) -> dict[str, str]:

@@ -1,20 +1,21 @@
 """The frontier of score against cost, and its figure."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+import numpy as np
 
+from truescore.core.arrays import Floats
 from truescore.core.results import FloatOrNone, Record
-from truescore.render.figures.canvas import FONT_SIZE, WIDE, Mark, frame, shortened
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Align, Dots, Label, Layer, Line, Mark, level, upright
+from truescore.render.figures.names import FONT_SIZE, shortened, text_width
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
+from truescore.render.figures.plot import WIDE, Panel, Plot, plot
 from truescore.render.numbers import Scale
 from truescore.sections.ranking.core import Unseen
 from truescore.sections.ranking.view import RankingView
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MOST_LABELS = 12
 _ON = Mark(BLUE, label="On the frontier", dashes="")
@@ -61,82 +62,59 @@ class Frontier(Record):
         return min(self.low) > 0 and max(self.cost) > 20 * min(self.cost)
 
 
-def frontier_plot(view: RankingView, frontier: Frontier, costs: Scale, width: int) -> Figure:
-    from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
-
+def frontier_plot(view: RankingView, frontier: Frontier, costs: Scale, width: int) -> Plot:
     board, scale, unbeaten = view.results.leaderboard, view.scale, frontier.unbeaten
     marks = [_ON if better is None else _OFF for better in frontier.beaten_by]
     bargain = [frontier.bargain.judge] if frontier.bargain else []
     for judge in bargain:
         marks[judge] = _BARGAIN
     key = [mark for mark in (_ON, _OFF, _BARGAIN) if mark in marks]
-    figure, axes = frame(width, 320 if width >= WIDE else 260, 62, key)
-    cost, score = frontier.cost, [row.score * scale.factor for row in board]
-    if frontier.spans_decades:
-        axes.set_xscale("log")
-        few_decades = max(cost) < (2000 if width >= WIDE else 50) * min(cost)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if few_decades else (1,), numticks=9))
-        axes.xaxis.set_minor_locator(NullLocator())
-        axes.xaxis.set_major_formatter(
-            FuncFormatter(lambda x, _: f"{x:,.9f}".rstrip("0").rstrip("."))
-        )
+    cost, cheapest, dearest = np.array([frontier.cost, frontier.low, frontier.high], float)
+    score, low, high = scale.factor * np.array([(r.score, r.low, r.high) for r in board], float).T
 
-    steps = [cost[j] for j in unbeaten], [score[j] for j in unbeaten]
-    axes.step(*steps, where="post", color=BLUE, linewidth=1, linestyle=(0, (4, 3)))
+    steps = cost[unbeaten].repeat(2)[1:], score[unbeaten].repeat(2)[:-1]
+    layers: list[Layer] = [Line(*steps, BLUE, 1, "--")]
     for mark in sorted(key, key=lambda mark: mark.filled):
         own = [j for j in range(len(board)) if marks[j] == mark]
-        bars = {"color": mark.colour, "linewidth": 1.1, "alpha": 0.45 if mark == _OFF else 1}
-        across = [(score[j], frontier.low[j], frontier.high[j]) for j in own]
-        axes.hlines(*zip(*across, strict=True), **bars)  # type: ignore[arg-type]
-        if upright := [
-            (cost[j], low * scale.factor, high * scale.factor)
-            for j in own
-            if (low := board[j].low) is not None and (high := board[j].high) is not None
-        ]:
-            axes.vlines(*zip(*upright, strict=True), **bars)  # type: ignore[arg-type]
-        axes.plot([cost[j] for j in own], [score[j] for j in own], linestyle="", **mark.style())
-    axes.margins(0.08)
-    axes.grid()
-    axes.set_xlabel(f"Cost per {view.terms.example}{costs.score_unit}")
-    axes.set_ylabel(view.terms.score_title + scale.score_unit)
+        for bars in (
+            level(score[own], cheapest[own], dearest[own]),
+            upright(cost[own], low[own], high[own]),
+        ):
+            layers.append(Line(*bars, mark.colour, 1.1, opacity=0.45 if mark == _OFF else 1))
+        layers.append(Dots(cost[own], score[own], mark))
+    y = Axis(view.terms.score_title + scale.score_unit, grid=True, margin=0.08)
+    x = replace(
+        y, title=f"Cost per {view.terms.example}{costs.score_unit}", log=frontier.spans_decades
+    )
+    drawn = plot(width, 320 if width >= WIDE else 260, layers, x, y, key)
 
     first = [frontier.leader, *bargain, *reversed(unbeaten), *range(len(board))]
-    labels = {
+    names = {
         j: [f"{board[j].rank}. {shortened(board[j].judge, 46)}", str(board[j].rank)]
         for j in list(dict.fromkeys(first))[:_MOST_LABELS]
     }
-    _label(axes, list(zip(cost, score, strict=True)), labels, unbeaten)
-    return figure
+    (panel,) = drawn.panels
+    labels = _labels(panel, cost, score, names, unbeaten)
+    return replace(drawn, panels=[replace(panel, layers=[*layers, *labels])])
 
 
-def _label(
-    axes: Axes,
-    points: list[tuple[float, float]],
-    labels: Mapping[int, list[str]],
-    unbeaten: list[int],
-) -> None:
-    """Each point gets the first of its labels that fits beside it without covering anything."""
-    from matplotlib.transforms import Bbox
-
-    axes.autoscale_view()
-    spots, size = axes.transData.transform(points), FONT_SIZE - 1
-    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in spots]
-    for at, texts in labels.items():
-        x, y = spots[at]
+def _labels(
+    panel: Panel, cost: Floats, score: Floats, names: Mapping[int, list[str]], unbeaten: list[int]
+) -> Iterator[Label]:
+    """Each point gets the first of its names that fits beside it without covering anything."""
+    spots, size = np.column_stack([panel.across(cost), panel.down(score)]), FONT_SIZE - 1
+    corner = np.array([panel.left, panel.top])
+    opposite = corner + np.array([panel.width, panel.height])
+    starts, ends = spots - 4, spots + 4  # of the boxes that are taken
+    for at, texts in names.items():
         sides = (-1, 1) if at in unbeaten else (1, -1)  # away from the frontier's line
-        for text, across, up in ((t, a, u) for t in texts for u in (1, -1) for a in sides):
-            far = x + across * (5 + len(text) * size * 0.58), y + up * (5 + size)
-            box = Bbox.union([Bbox([(x + 5 * across, y + 5 * up), far])])
-            if axes.bbox.contains(*far) and not box.count_overlaps(taken):
-                taken.append(box)
-                axes.annotate(
-                    text,
-                    points[at],
-                    (5 * across, 4 * up),
-                    textcoords="offset points",
-                    ha="left" if across > 0 else "right",
-                    va="bottom" if up > 0 else "top",
-                    fontsize=size,
-                    color=INK,
-                )
+        for text, down, across in product(texts, (-1, 1), sides):
+            reach = np.array([(5, 5), (5 + text_width(text, size), 5 + size)]) * (across, down)
+            start, end = np.sort(spots[at] + reach, axis=0)
+            is_inside = (start >= corner).all() and (end <= opposite).all()
+            if is_inside and not ((start < ends) & (end > starts)).all(axis=1).any():
+                starts, ends = np.vstack([starts, start]), np.vstack([ends, end])
+                align: Align = "left" if across > 0 else "right"
+                shift = 5 * across, (5 + size / 2) * down
+                yield Label(cost[at], score[at], text, align, INK, size, shift, cleared=True)
                 break

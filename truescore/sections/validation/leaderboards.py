@@ -1,13 +1,12 @@
 """The default beside a textbook bootstrap on simulated leaderboards: error, coverage and power."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from truescore.render.article import Display, Finding, show_figure, show_table
-from truescore.render.figures.canvas import WIDE, Mark, frame
+from truescore.render.figures.axis import Axis, rows
+from truescore.render.figures.layers import END, Dots, Label, Layer, Line, Mark, upright
 from truescore.render.figures.palette import BLUE, INK, ORANGE
+from truescore.render.figures.plot import WIDE, Plot, plot
 from truescore.render.figures.rows import Point, row_plot
 from truescore.render.numbers import whole
 from truescore.render.tables.model import Column, Table, fields_of, text
@@ -16,9 +15,6 @@ from truescore.sections.validation.experiments import check_of, mean_power
 from truescore.sections.validation.tables import rates_table, settings_table
 from truescore.sections.validation.view import NEAR_ZERO, StudyView
 from truescore.simulation.results import ValidationResults
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _METHODS = {
     "default": (-0.18, Mark(BLUE, label="Default")),
@@ -103,7 +99,7 @@ def _designs(view: StudyView) -> Table:
     )
 
 
-def _draw_rates(view: StudyView, measure: str, nominal: float | None, width: int) -> Figure:
+def _draw_rates(view: StudyView, measure: str, nominal: float | None, width: int) -> Plot:
     results, points = view.results, []
     for method, (offset, mark) in _METHODS.items():
         for row, case in enumerate(results.cases):
@@ -122,22 +118,20 @@ def _draw_rates(view: StudyView, measure: str, nominal: float | None, width: int
     )
 
 
-def _draw_overview(results: ValidationResults, width: int) -> Figure:
+def _draw_overview(results: ValidationResults, width: int) -> Plot:
     """Every setting's family-wise error, in one strip for each method."""
     margin = 14 if width < WIDE else 60
-    figure, axes = frame(width, 140, margin, right=margin)
     strips = {"default": ("truescore", BLUE), "textbook": ("Textbook bootstrap", ORANGE)}
+    layers: list[Layer] = []
     for row, (method, (name, colour)) in enumerate(strips.items()):
         rates = [getattr(case, method).family_error for case in results.cases]
-        axes.text(0, row - 0.38, name, transform=axes.get_yaxis_transform(), va="center")
-        axes.vlines(5, row - 0.24, row + 0.36, color=INK, linewidth=1)
+        layers += [Label(-END, row - 0.38, name), Line(*upright(5, row - 0.24, row + 0.36), INK, 1)]
         # Neighbours in value take different heights, so that none hides another.
         for at, rate in enumerate(sorted(rates, key=lambda rate: rate.value)):
             mark = Mark(colour, "o" if rate.holds else "x", filled=False)
-            axes.plot(100 * rate.value, row - 0.15 + 0.14 * (at % 4), **mark.style(6))
-    axes.set(ylim=(1.45, -0.55), yticks=[], xlabel="Trials with a false finding (%)")
-    axes.spines["left"].set_visible(False)
-    return figure
+            layers.append(Dots(100 * rate.value, row - 0.15 + 0.14 * (at % 4), mark, 6))
+    x = Axis("Trials with a false finding (%)")
+    return plot(width, 140, layers, x, rows(-0.55, 1.45), left=margin, right=margin)
 
 
 ERRORS = Section("errors", "validation/errors.html.j2", _show_errors)

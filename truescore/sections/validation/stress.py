@@ -1,23 +1,21 @@
 """Where do the bounds on picking the best of K break?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truescore.render.article import Display, show_figure, show_table
-from truescore.render.figures.canvas import Mark, frame
+from truescore.render.figures.axis import Axis
+from truescore.render.figures.layers import Layer, Line, Mark, curve, level
 from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
+from truescore.render.figures.plot import Plot, plot
 from truescore.render.numbers import fixed
 from truescore.render.tables.model import Column, Table, deciding, text
 from truescore.sections import Section
 from truescore.sections.validation.tables import rate_column
 from truescore.sections.validation.view import StudyView
 from truescore.simulation.results import Stress
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def _show(view: StudyView) -> Display:
@@ -50,18 +48,14 @@ def _table(cases: Sequence[Stress], labels: list[str]) -> Table:
     return Table(data, columns)
 
 
-def _draw(cases: Sequence[Stress], labels: list[str], width: int) -> Figure:
-    looks = [(BLUE, "o", True), (MUTED, "o", False), (ORANGE, "D", True), (INK, "s", False)]
-    marks = [Mark(*look, label=label) for look, label in zip(looks, labels, strict=True)]
-    figure, axes = frame(width, 270, 58, marks)
-    axes.axhline(1, color=MUTED, linewidth=1)
-    places = range(len(cases[0].k))
+def _draw(cases: Sequence[Stress], labels: list[str], width: int) -> Plot:
+    looks = [Mark(BLUE), Mark(MUTED, filled=False), Mark(ORANGE, "D"), Mark(INK, "s", False)]
+    marks = [replace(look, label=label) for look, label in zip(looks, labels, strict=True)]
+    layers: list[Layer] = [Line(*level(1), MUTED, 1)]
     for mark, case in zip(marks, cases, strict=True):
-        axes.plot(places, case.ratio, **mark.style(6))
-    axes.set_xticks(places, list(map(str, cases[0].k)))
-    axes.set(xlabel="Candidates searched, K", ylabel="Mean excess over its bound", ylim=(0, None))
-    axes.grid(axis="y")
-    return figure
+        layers += curve(range(len(case.k)), case.ratio, mark, 6)
+    x = Axis("Candidates searched, K", ticks=dict(enumerate(map(str, cases[0].k))))
+    return plot(width, 270, layers, x, Axis("Mean excess over its bound", 0, grid=True), marks)
 
 
 STRESS = Section("stress", "validation/stress.html.j2", _show)
