@@ -21,7 +21,7 @@ from truescore.inputs.formats.runs.checks import missing_scores
 from truescore.inputs.formats.runs.questions import numbered_ids
 from truescore.inputs.options import Reading
 from truescore.inputs.score_tables import layouts
-from truescore.inputs.score_tables.plan import assign_roles, expected_table
+from truescore.inputs.score_tables.planning import assign_roles, expected_table
 from truescore.inputs.score_tables.texts import texts_in
 from truescore.inputs.tables.load import load_sheet
 from truescore.inputs.tables.sheet import Sheet, clean

@@ -14,7 +14,8 @@ from truescore.inputs.questions import fingerprints
 from truescore.inputs.request import NO_REQUEST, OUT_OF, VERDICT, Request
 from truescore.inputs.schema import matching_leaves, read_labels, read_numbers
 from truescore.inputs.score_tables import layouts, totals, unused, wide
-from truescore.inputs.score_tables.plan import Plan, plan_reading
+from truescore.inputs.score_tables.plan import Plan
+from truescore.inputs.score_tables.planning import plan_reading
 from truescore.inputs.score_tables.related import grouping_columns, shared_in
 from truescore.inputs.score_tables.texts import contents_in
 from truescore.inputs.score_tables.tries import with_tries

@@ -20,7 +20,7 @@ from truescore.inputs.options import Reading
 from truescore.inputs.request import NO_REQUEST, OUT_OF, STEP, Request
 from truescore.inputs.schema import Suggestion, UnclearTableError
 from truescore.inputs.score_tables.melt import to_long_table
-from truescore.inputs.score_tables.plan import expected_table
+from truescore.inputs.score_tables.planning import expected_table
 from truescore.inputs.tables.column_names import leaf, mentions_measure
 from truescore.inputs.tables.load import flattened, load_sheet
 from truescore.inputs.tables.sheet import Labels, Sheet
