@@ -187,6 +187,15 @@ def test_every_stored_value_survives_migration(path, tmp_path):
     assert truescore.load(tmp_path) == opened
 
 
+def test_an_old_audits_flags_of_its_bounds_are_kept(tmp_path):
+    stored = json.loads((SECOND / "ensemble/results.json").read_bytes())
+    flag = {"name": "", "value": 4, "clear": True}
+    stored["breaches"] += [flag | {"kind": kind} for kind in ("heavy_tail", "bound_exceeded")]
+    (tmp_path / "results.json").write_text(json.dumps(stored))
+    opened = json.loads(truescore.load(tmp_path).as_json())
+    assert opened["assumptions"]["breaches"] == stored["breaches"]
+
+
 def test_this_release_keeps_a_study_of_every_kind():
     saved = (FIRST.parent / truescore.__version__).glob("*/results.json")
     assert {truescore.load(path).kind for path in saved} == set(REGISTRY)

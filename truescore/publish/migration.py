@@ -139,8 +139,7 @@ def _ensemble_by_section(stored: Document) -> Document:
             key: [{"extra_error": {"value": row["common_mode"] - whole}} | row for row in rows]
             for key, rows in {"aggregators": aggregators, "tried": tried}.items()
         }
-    read_off = ("heavy_tail", "bound_exceeded")  # mere flags: the tail check and curve hold them
-    breaches = [each for each in document.pop("breaches") if each["kind"] not in read_off]
+    breaches = document.pop("breaches")
     return document | {"assumptions": {"breaches": breaches}}
 
 

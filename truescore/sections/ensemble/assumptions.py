@@ -31,6 +31,9 @@ class Breach(Record):
         "unlike_candidates",
         "few_prompts",
         "identical_anchors",
+        # Only format 1 stored these two. A page reads them off the tail check and the curve.
+        "heavy_tail",
+        "bound_exceeded",
     ]
     name: str = ""
     value: float = 0
