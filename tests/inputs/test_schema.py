@@ -187,6 +187,14 @@ def test_numbers_that_name_models_are_no_scores(table, cli, tmp_path):
     assert load_study(tmp_path / "study").kind.name == "battles"
 
 
+def test_numbers_that_often_tie_and_do_not_decide_the_winner_may_be_either():
+    table = pd.concat([NAMED, NAMED[:3].assign(model_a=7, model_b=7)]).drop(columns="id")
+    with pytest.raises(InputError, match="may be scores or the names of models"):
+        read(table)
+    assert read(table, ignore=["winner"]).judges == ("model_a", "model_b")
+    assert len(read_battles([table], BattleReading()).a) == len(NAMED)
+
+
 SCORES = pd.DataFrame({"model": ["x", "y"] * 3, "id": [1, 1, 2, 2, 3, 3], "correct": [0, 1] * 3})
 
 

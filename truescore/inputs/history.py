@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from truescore.core.arrays import Ints
+from truescore.core.arrays import Bools, Ints
 from truescore.core.errors import InputError, listing
 from truescore.core.names import included
 from truescore.core.notices import Notice, Topic
@@ -19,7 +19,13 @@ from truescore.inputs.long_table import ONE_JUDGE, LongTable
 from truescore.inputs.options import HistoryReading
 from truescore.inputs.read import Unaligned, read_unaligned
 from truescore.inputs.request import STEP, Request, named_role
-from truescore.inputs.run_folders import FEWEST_RUNS, UNNAMED, read_dictionary, read_folder
+from truescore.inputs.run_folders import (
+    CUT_SHORT,
+    FEWEST_RUNS,
+    UNNAMED,
+    read_dictionary,
+    read_folder,
+)
 from truescore.inputs.sources import Source, locate
 from truescore.inputs.steps import AmbiguousStepsError, Steps, order_steps
 from truescore.inputs.tables.sheet import Labels
@@ -42,6 +48,7 @@ class History:
     steps: Steps
     system: Ints  # of each row
     step: Ints
+    cut_short: Bools  # its logs lack much of what was to be run
     column: str  # that held the steps, if one did
     noun: str
 
@@ -101,7 +108,12 @@ def read_history(sources: Sequence[Source], reading: HistoryReading) -> History:
     rows = [position[name] for name in verdicts.judges]
     noun = "system" if table.noun == "judge" and "judge" not in table.columns.roles else table.noun
     steps = replace(steps, labels=labels)
-    return History(verdicts, systems.names, steps, system_of[rows], step_of[rows], column, noun)
+    cut = np.zeros(len(names), dtype=bool)
+    if CUT_SHORT in table.further:
+        cut[(np.cumsum(present) - 1)[keys[table.text(CUT_SHORT).where(bool)]]] = True
+    return History(
+        verdicts, systems.names, steps, system_of[rows], step_of[rows], cut[rows], column, noun
+    )
 
 
 def with_series_hint(table: LongTable) -> LongTable:

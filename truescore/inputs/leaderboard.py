@@ -13,7 +13,7 @@ from truescore.inputs.gold.request import gold_request
 from truescore.inputs.history import with_series_hint
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.options import LeaderboardReading
-from truescore.inputs.other_kinds import is_open, kind_of, sides_are_names
+from truescore.inputs.other_kinds import is_open, kind_of, refuse_numbered_votes
 from truescore.inputs.read import read_verdicts
 from truescore.inputs.request import COST, JUDGED, LABELS, Request, metric_key, named_role
 from truescore.inputs.reviewed import read_list, without_listed
@@ -43,9 +43,7 @@ def read_leaderboard(sources: Sequence[Source], reading: LeaderboardReading) -> 
         if not (kind := kind_of(located, reading.sheet)):
             raise
         raise schema.other_kind(kind, where, f"It cannot be read as scores: {error}") from None
-    if sides_are_names(verdicts, located, reading.sheet):
-        otherwise = "If the two sides' numbers are scores, leave the winner out with --ignore."
-        raise schema.other_kind("battles", where, otherwise)
+    refuse_numbered_votes(verdicts, located, reading.sheet)
     return verdicts
 
 

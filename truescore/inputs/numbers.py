@@ -64,7 +64,8 @@ class Numbers:
                 "are right as they stand, pass --no-score none."
             )
         odd = _code_below(values, low, beside) or _stray(values, low, high, self.column)
-        if not (odd := odd or _code_above(values, high, beside)):
+        odd = odd or _code_above(values, high, beside) or _past_five(values, high, self.column)
+        if not odd:
             return None
         rows, rest = values == odd[0], values[~np.isin(values, odd)]
         more = f" here and in {rows.sum() - 1:,} more rows" if rows.sum() > 1 else ""
@@ -124,6 +125,22 @@ def _code_above(values: Floats, high: float, beside: Floats | None) -> list[floa
     top = np.fmax.reduce(beside, initial=-np.inf)
     is_apart = high >= top + 2 or is_verdict(beside).all()
     return [float(high)] if rest.max() == top and is_apart else []
+
+
+def ends_at_five(values: Floats) -> bool:
+    """Whether so many marks are 5, and none is higher, that a longer scale would have shown."""
+    if np.fmax.reduce(values, axis=None, initial=0) != 5 or (values < 0).any():
+        return False
+    return bool(np.count_nonzero(values == 5) >= max(_FEWEST, np.count_nonzero(values == 4) / 4))
+
+
+def _past_five(values: Floats, high: float, column: str) -> list[float]:
+    """A slip, or one code such as 9, well above marks out of five."""
+    if not 8 <= high <= 10 or is_cost(column) or way_of(column) != "higher":
+        return []
+    odd, rest = values[values > 5], values[values <= 5]
+    is_few = len(odd) <= 2 or (odd.min() == high and len(odd) <= len(rest) / 4)
+    return list(map(float, odd)) if is_few and odd.min() >= 8 and ends_at_five(rest) else []
 
 
 def _stray(values: Floats, low: float, high: float, column: str) -> list[float]:

@@ -78,7 +78,7 @@ class Reading(Options):
     )
     run: Annotated[
         str | None,
-        Option("COLUMN", "A repeat that all examples share, such as a seed; or 'none'."),
+        Option("COLUMN", "A repeat that all examples share, such as a seed; 'log'; or 'none'."),
     ] = None
     pass_label: Annotated[
         str | None, Option("LABEL", "Of a table's two labels, the one that scores 1.", "pos")

@@ -69,18 +69,27 @@ def _readings(located: Located, sheet: str | None) -> Iterator[tuple[str, Battle
             yield "ensemble", candidates
 
 
-def sides_are_names(verdicts: Verdicts, located: Located, sheet: str | None) -> bool:
-    """Unlike scores, numbers that name models recur, never tie, and do not decide the winner."""
+def refuse_numbered_votes(verdicts: Verdicts, located: Located, sheet: str | None) -> None:
+    """Unlike scores, numbers that name models recur, and do not decide the winner."""
     if not schema.matching(roles.MODEL_A, verdicts.judges):
-        return False
+        return
     try:
         votes = read_battles([located], BattleReading(sheet=sheet))
         number = np.array(votes.models, dtype=float)
     except ValueError:  # no votes, or scores in words such as `pass`
-        return False
+        return
     agreement = np.sign((number[votes.a] - number[votes.b]) * (votes.share - 0.5))
-    return (
-        2 * len(votes.a) >= _FEWEST_MEETINGS * len(number)
-        and len(votes.a) >= (1 - _MOST_LEFT_OUT) * verdicts.scores.shape[1]
-        and {-1, 1} <= set(agreement)
+    if 2 * len(votes.a) < _FEWEST_MEETINGS * len(number) or not {-1, 1} <= set(agreement):
+        return
+    where = ", ".join(located.origin.files[:3])
+    otherwise = "If the two sides' numbers are scores, leave the winner out with --ignore."
+    if len(votes.a) >= (1 - _MOST_LEFT_OUT) * verdicts.scores.shape[1]:
+        raise schema.other_kind("battles", where, otherwise)
+    if verdicts.are_verdicts:  # passes and fails, which tie most of the time
+        return
+    # Grades often tie, but models may meet themselves too, so `init` must not choose either.
+    raise InputError(
+        f"{where}: the two sides hold numbers that do not decide the winner, so they may be scores "
+        "or the names of models. If they are names, these are votes: use `truescore battles`, or "
+        f"`init --kind battles`. {otherwise}"
     )

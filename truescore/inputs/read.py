@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truescore.core.errors import InputError, listing
 from truescore.core.names import included
@@ -14,7 +14,7 @@ from truescore.inputs.fetch.addresses import source_name
 from truescore.inputs.formats.protocol import File, Part, PlainTable
 from truescore.inputs.formats.registry import by_format, one_at_a_time, worth_opening
 from truescore.inputs.formats.runs import Run
-from truescore.inputs.formats.runs.checks import UsedRun
+from truescore.inputs.formats.runs.checks import UsedRun, cut_short_in_all
 from truescore.inputs.formats.runs.combine import combine
 from truescore.inputs.long_table import LongTable, concatenate
 from truescore.inputs.named_sources import read_named
@@ -39,7 +39,8 @@ def read_verdicts(
     sources: Sequence[Source], reading: Reading, request: Request = NO_REQUEST
 ) -> Verdicts:
     data = read_unaligned(sources, reading, request)
-    return align(request.complete(data.table, reading.no_score), data.origin, reading)
+    verdicts = align(request.complete(data.table, reading.no_score), data.origin, reading)
+    return replace(verdicts, cut_short=cut_short_in_all(data.runs))
 
 
 def read_unaligned(

@@ -13,17 +13,20 @@ from truescore.core.errors import InputError
 from truescore.core.notices import Notice, Topic
 from truescore.core.progress import progress
 from truescore.inputs import files
+from truescore.inputs.formats.runs.checks import shares_held
 from truescore.inputs.long_table import LongTable, concatenate
 from truescore.inputs.options import Reading
 from truescore.inputs.read import Unaligned, read_unaligned
 from truescore.inputs.request import STEP, Request
-from truescore.inputs.sources import Located, judge_names
+from truescore.inputs.sources import Located, Source, judge_names
 from truescore.inputs.steps import AmbiguousStepsError, Steps, order_steps, without_step
 from truescore.inputs.tables.sheet import Labels, clean
 from truescore.inputs.verdicts import Origin
 
 FEWEST_RUNS = 3
 UNNAMED = "system"
+CUT_SHORT = "cut short"  # the key of a further column
+_LEAST_HELD = 0.9  # of what was to be run
 
 
 def read_folder(
@@ -53,7 +56,7 @@ def read_folder(
     with progress("Reading runs", len(groups), long=len(groups) > 20) as advance:
         for step, paths in groups.items():
             one = replace(located, paths=paths, named=located.named & {*paths})
-            read = read_unaligned([one], reading, request, alone=False)
+            read = _read_step(one, reading, request)
             renamed = {name: names[path] for path, name in judge_names(paths).items()}
             judge = read.table.judge
             judge = judge.renamed([clean(renamed.get(name, name)) for name in judge.names])
@@ -69,12 +72,23 @@ def read_dictionary(runs: Mapping[Any, Any], reading: Reading, request: Request)
     reads = {}
     for step, run in runs.items():
         source = {UNNAMED: run} if isinstance(run, pd.Series) else run
-        read = read_unaligned([source], reading, request, alone=False)
+        read = _read_step(source, reading, request)
         table = read.table
         if len(table.judge.names) == 1 and "judge" not in table.columns.roles:
             table = replace(table, judge=table.judge.renamed([UNNAMED]))
         reads[clean(step)] = replace(read, table=table)
     return _joined(reads, "the keys of the dictionary")
+
+
+def _read_step(source: Source, reading: Reading, request: Request) -> Unaligned:
+    """With the rows of each system whose logs were cut short marked."""
+    read = read_unaligned([source], reading, request, alone=False)
+    shares, table = shares_held(read.runs, lambda run: run.system), read.table
+    marks = ["cut" if shares.get(name, 1) < _LEAST_HELD else "" for name in table.judge.names]
+    if not any(marks):
+        return read
+    further = table.further | {CUT_SHORT: table.judge.renamed(marks)}
+    return replace(read, table=replace(table, further=further))
 
 
 def _level_of_steps(paths: Sequence[tuple[str, ...]]) -> tuple[int, Steps] | None:

@@ -12,6 +12,7 @@ from truescore.core.arrays import Floats
 from truescore.core.errors import InputError, listing
 from truescore.core.units import is_amount, is_cost, unit_of_score, words_of
 from truescore.inputs.direction import Measure, refuse_unless_higher, way_of
+from truescore.inputs.numbers import ends_at_five
 from truescore.inputs.request import GOLD, VERDICT
 from truescore.inputs.tables.column_names import is_correctness, is_metric, leaf
 from truescore.inputs.verdicts import Verdicts
@@ -60,6 +61,8 @@ def refuse_doubtful(verdicts: Verdicts, settings: Declared, *, is_gate: bool = F
         return
     least = 10 if is_open else 1 if is_gate else 1.5
     refuse_two_scales(systems, where, least, np.inf if is_gate else _LARGEST_SCALE)
+    if not is_open:
+        _refuse_five_beside_ten(systems, where)
     if len(verdicts.subsets) > 1 and np.nanmax(verdicts.scores) > 1:
         order = np.argsort(verdicts.subset, kind="stable")
         parts = np.split(order, np.flatnonzero(np.diff(verdicts.subset[order])) + 1)
@@ -67,6 +70,8 @@ def refuse_doubtful(verdicts: Verdicts, settings: Declared, *, is_gate: bool = F
             name: verdicts.scores[:, at] for name, at in zip(verdicts.subsets, parts, strict=True)
         }
         refuse_two_scales(subsets, f"{where}, by subset", least, np.inf)
+        if not is_open:
+            _refuse_five_beside_ten(subsets, f"{where}, by subset")
         for name, scores in subsets.items():
             within = dict(zip(verdicts.judges, scores, strict=True))
             refuse_two_scales(within, f"{where}, subset {name!r}", least=10)
@@ -89,6 +94,17 @@ def refuse_two_scales(
         for name in positive if small else ():
             if peaks[name] <= most and np.mean(positive[name] > floor) > share:
                 raise _two_scales(where, groups, small[0], name)
+
+
+def _refuse_five_beside_ten(groups: Mapping[str, Floats], where: str) -> None:
+    """A weak system's marks out of ten thin out as they rise; marks out of five stop short."""
+    peaks = {name: np.fmax.reduce(each, axis=None, initial=0) for name, each in groups.items()}
+    five = next((n for n in groups if peaks[n] == 5 and ends_at_five(groups[n])), None)
+    if five is None:
+        return
+    for name, each in groups.items():
+        if 7 <= peaks[name] <= 10 and (each > 5).sum() > (each <= 5).sum() / 4:
+            raise _two_scales(where, groups, five, name)
 
 
 def _refuse_ratio(groups: Mapping[str, Floats], where: str, ratio: float) -> None:

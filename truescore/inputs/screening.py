@@ -61,6 +61,7 @@ class Screened:
 
 def screen(verdicts: Verdicts, settings: Policies) -> Screened:
     _check_policies(verdicts, settings)
+    _refuse_cut_short(verdicts, settings.min_coverage)
     weights = subset_weights(verdicts.subsets, settings.weights)
     wanted = np.ones(len(verdicts.subset), dtype=bool)
     if weights is not None:
@@ -121,6 +122,18 @@ def screen(verdicts: Verdicts, settings: Policies) -> Screened:
         used=used,
         observations=observations,
     )
+
+
+def _refuse_cut_short(verdicts: Verdicts, least: float) -> None:
+    """The tries that finish first are no fair sample: they are the quick ones, or one subject."""
+    if (log := verdicts.cut_short) and log.share < least - 1e-12:
+        floor = np.floor(100 * log.share + 1e-9) / 100
+        raise InputError(
+            f"{log.file}: the log was cut short or did not finish. It holds "
+            f"{f'{floor:.0%}' if floor else 'under 1%'} of what was to be run, and no log of its "
+            "task holds more. The part that was run may be easier or harder than the rest. Finish "
+            f"the run, or to rank on that part alone, pass --min-coverage {floor:g}."
+        )
 
 
 def _refuse_lost_weight(subsets: tuple[str, ...], weights: Floats, present: Ints) -> None:

@@ -55,6 +55,14 @@ class Origin:
         )
 
 
+@dataclass(frozen=True)
+class CutShort:
+    """The fullest log of a task, where none is whole. No other system then shows what it lacks."""
+
+    file: str
+    share: float  # that it holds, of what was to be run
+
+
 def digest_of(names: object, *arrays: Floats | Ints | None) -> str:
     sha = hashlib.sha256(json.dumps(names).encode())
     for array in arrays:
@@ -92,6 +100,7 @@ class Verdicts:
     columns: ColumnsRead = field(default_factory=ColumnsRead)
     measures: tuple[Measure, ...] = ()  # what each source's scores are of
     doubt: str | None = None  # about a score off the scale, unless a range is declared
+    cut_short: CutShort | None = None
     contents: Contents | None = None  # private
 
     def __repr__(self) -> str:

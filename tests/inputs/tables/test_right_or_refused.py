@@ -29,6 +29,7 @@ IDS = [f"q{number}" for number in range(N)]
 VERDICTS = (RANDOM.random(2 * N) < 0.7).astype(int)
 SHARES = RANDOM.uniform(0.1, 0.9, 2 * N).round(3)
 MARKS = RANDOM.integers(1, 6, 2 * N)
+FIVES = np.resize([1, 2, 3, 4, 5], 2 * N)
 SECOND = np.arange(2 * N) >= N
 
 
@@ -135,6 +136,14 @@ def with_total(label, total):
         (long(score=MARKS, human=put(MARKS, slice(30, None), 9)), {"correct_by": "human"}, "=9"),
         (long(score=put(SHARES, 5, 85)), {}, "row 6.*--no-score=85"),
         (long(score=put(MARKS, 5, 44)), {}, "row 6.*--no-score=44"),
+        (long(score=put(MARKS, 5, 9)), {}, "row 6.*--no-score=9"),
+        (long(score=put(MARKS, range(5, 15), 9)), {}, "row 6.* 9 more rows.*--no-score=9"),
+        (long(score=np.where(SECOND, 2 * MARKS, FIVES)), {}, "'alder' run from 1 to 5"),
+        (
+            long(task=["qa", "chat"] * N, score=np.where(np.arange(2 * N) % 2, 2 * MARKS, FIVES)),
+            {},
+            "by subset: the scores of 'qa'",
+        ),
         (long(score=np.where(SECOND, MARKS, SHARES)), {}, "'alder' run from.*--same-scale"),
         (long(score=np.where(SECOND, MARKS, 100 * SHARES + 1)), {}, "'birch' run from 1 to 5"),
         (
@@ -241,6 +250,17 @@ def test_honest_scores_of_any_shape_are_not_refused(name):
             random.uniform(0, 1, 2 * N).round(2),
         ):
             assert checked(long(**{name: values}), score=name)[0].scores.size == 2 * N
+
+
+def test_a_weak_system_on_a_scale_of_ten_is_not_refused():
+    weak = np.resize([1, 2, 2, 3, 3, 3, 3, 4, 4, 5], 2 * N)
+    assert checked(long(score=np.where(SECOND, 2 * MARKS, weak)))[0].scores.size == 2 * N
+    capped = long(score=np.where(SECOND, 2 * MARKS, FIVES))
+    assert checked(capped, range=(1, 10))[0].scores.size == 2 * N
+
+
+def test_99_among_marks_is_no_score():
+    assert np.isnan(checked(long(score=put(MARKS, 5, 99)))[0].scores).sum() == 1
 
 
 def test_ids_that_a_spreadsheet_changed_still_pair():

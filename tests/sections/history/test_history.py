@@ -133,7 +133,7 @@ def test_an_outage_that_has_not_ended_is_a_finding(tmp_path):
     scores = nights()
     scores[[3, -3, -2, -1]] = 0
     text = page_text(truescore.track(frame(scores)), tmp_path)
-    assert "outage since step 28: every example failed or had no score in its last three" in text
+    assert "outage since step 28: its last three runs failed every example" in text
 
 
 def test_weights_decide_what_changed():

@@ -33,7 +33,7 @@ class HistorySettings(Options):
     ] = None
     outages: Annotated[
         Literal["skip", "keep"],
-        Option("HOW", "Set aside the runs in which everything failed, or take them as real."),
+        Option("HOW", "Set aside the runs that failed everything or were cut short, or use them."),
     ] = "skip"
     weights: Weights = "pooled"
     alpha: AlphaOption = 0.05

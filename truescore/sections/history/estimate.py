@@ -90,7 +90,7 @@ def track_runs(history: History, settings: HistorySettings) -> tuple[Tracked, Hi
     if not (tested := sum(len(own.working) >= FEWEST_RUNS for own in runs)):
         raise InputError(
             f"{listing(verdicts.origin.files, 3)}: fewer than {FEWEST_RUNS} runs are left without "
-            "those in which everything failed. If those are real, pass --outages keep."
+            "those that failed everything or were cut short. To use those, pass --outages keep."
         )
     tracks = [own.track(settings.alpha / tested) for own in runs[:tested]]
     since = -1
@@ -132,7 +132,9 @@ class _Runs:
         self.scores = scores if len(self.examples) == scores.shape[1] else scores[:, self.examples]
         self.outage = np.asarray(np.isnan(self.scores).all(axis=1))
         if settings.outages == "skip":
-            self.outage = find_outages(self.scores, settings.direction, settings.alpha)
+            cut = history.cut_short[rows, np.newaxis]
+            whole = np.where(cut, np.nan, self.scores) if cut.any() else self.scores
+            self.outage = find_outages(whole, settings.direction, settings.alpha)
         self.working = np.flatnonzero(~self.outage)
 
     def track(self, alpha: float) -> Track:

@@ -77,10 +77,11 @@ class Run:
     finished: bool = True
     expected_examples: int | None = None
     logged_examples: int | None = None  # where that is not the number of example ids
+    share_of_tries: float = 1.0  # that it holds, of those planned; `cut_short` sets it
     system_options: Mapping[str, object] = field(default_factory=dict)
     task_options: Mapping[str, object] = field(default_factory=dict)
     seeds: Mapping[str, object] = field(default_factory=dict)  # any that are in neither of those
-    seed: str = ""  # tells it from the system's other runs; `with_seeds_apart` sets it
+    seed: str = ""  # tells it from the system's other runs; `seeds.py` sets it
     contents: Mapping[str, str] = field(default_factory=dict)  # `fingerprint` of each question
     answers: Mapping[str, str] = field(default_factory=dict)  # and of each right answer
     # In place of `contents`, where those of a task's runs do not tell its examples apart.

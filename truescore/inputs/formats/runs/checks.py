@@ -2,13 +2,19 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from truescore.core.notices import Notice, Topic
+from truescore.inputs.fetch.addresses import source_name
 from truescore.inputs.formats.runs import Run
 from truescore.inputs.formats.runs.metrics import failures_of
+from truescore.inputs.formats.runs.totals import share_held
+from truescore.inputs.verdicts import CutShort
+
+Key = TypeVar("Key")
 
 
 def missing_scores(chosen: Iterable[tuple[Run, str]]) -> Iterator[Notice]:
@@ -68,6 +74,8 @@ class UsedRun:
     metric: str | None  # None if it gave no scores
     complete: bool  # its newest log finished, and holds every sample that it declares
     path: Path
+    held: int  # examples
+    planned: float  # more than that if the log was cut short, by its share of tries
     contents: Mapping[str, str]  # these three are for `check_pairable`
     answers: Mapping[str, str]
     details: Mapping[str, Mapping[str, str]]
@@ -88,7 +96,8 @@ def account_for(
         )
         complete = run.is_complete and not stands_in
         asked = run.contents, run.answers, run.details
-        accounts.append(UsedRun(run.system, run.task, metric, complete, run.path, *asked))
+        sizes = run.examples_held, run.examples_held / (share_held(run, metric) or 1)
+        accounts.append(UsedRun(run.system, run.task, metric, complete, run.path, *sizes, *asked))
 
     for run in unscored:
         # It was never named by its settings, so it counts against every variant of its model.
@@ -100,8 +109,31 @@ def account_for(
         if not later and not task_not_chosen:
             names = {other.system for other, _ in used if _is_variant(other.system, run.system)}
             for system in sorted(names or {run.system}):
-                accounts.append(UsedRun(system, run.task, None, False, run.path, {}, {}, {}))
+                accounts.append(UsedRun(system, run.task, None, False, run.path, 0, 0, {}, {}, {}))
     return tuple(accounts)
+
+
+def shares_held(runs: Iterable[UsedRun], key: Callable[[UsedRun], Key]) -> dict[Key, float]:
+    """For each group of logs, the share that they hold of what was to be run."""
+    held: dict[Key, float] = defaultdict(float)
+    planned: dict[Key, float] = defaultdict(float)
+    for run in runs:
+        held[key(run)] += run.held
+        planned[key(run)] += run.planned
+    return {group: held[group] / size for group, size in planned.items() if size}
+
+
+def cut_short_in_all(runs: Sequence[UsedRun]) -> CutShort | None:
+    """The task of which even the fullest system's logs hold least, if that is not all of it."""
+    fullest: dict[str, tuple[float, str]] = {}
+    for (task, system), share in shares_held(runs, lambda run: (run.task, run.system)).items():
+        fullest[task] = max(fullest.get(task, (0, "")), (share, system))
+    if not fullest or min(fullest.values())[0] >= 1:
+        return None
+    task = min(fullest, key=fullest.__getitem__)
+    share, system = fullest[task]
+    cut = (r for r in runs if (r.task, r.system) == (task, system) and r.held < r.planned)
+    return CutShort(source_name(next(cut).path), share)
 
 
 def _is_variant(name: str, plain: str) -> bool:

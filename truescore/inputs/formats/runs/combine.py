@@ -29,7 +29,7 @@ from truescore.inputs.formats.runs.questions import (
     with_distinct_contents,
 )
 from truescore.inputs.formats.runs.related import shared_in
-from truescore.inputs.formats.runs.seeds import with_seeds_apart
+from truescore.inputs.formats.runs.seeds import with_reruns_apart, with_seeds_apart
 from truescore.inputs.long_table import ColumnsRead, LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.request import Request
@@ -44,6 +44,8 @@ def combine(
     runs = [systems.publishable(run) for run in runs]
     scored = with_distinct_contents(_with_the_score(runs, options.score, command, notes))
     named = systems.named_by_settings(with_seeds_apart(with_data_sets_apart(scored, notes)), notes)
+    if options.run == "log":
+        named = with_reruns_apart(named)
     used = systems.latest(named, notes)
     chosen = [
         Chosen(
@@ -147,8 +149,10 @@ def _table(chosen: list[Chosen], request: Request, notes: list[Notice]) -> LongT
 def _with_named_runs(table: LongTable, name: str | None, log: Run) -> LongTable:
     if name == "epoch":
         return replace(table, run=table.repeat, run_name=name, sample=None)
+    if name == "log":
+        return replace(table, run_name=name)
     if name not in (None, "none", "seed"):
-        raise InputError(f"{log.path}: with logs, --run takes seed, epoch or none.")
+        raise InputError(f"{log.path}: with logs, --run takes seed, epoch, log or none.")
     return table
 
 

@@ -1,4 +1,4 @@
-"""Logs that differ only in their seeds are runs of one system."""
+"""Logs that differ only in their seeds are runs of one system; on request, so are any reruns."""
 
 import re
 from collections import defaultdict
@@ -31,6 +31,26 @@ def with_seeds_apart(runs: Sequence[Run]) -> list[Run]:
         )
 
     return [apart(run) for run in runs]
+
+
+def with_reruns_apart(runs: Sequence[Run]) -> list[Run]:
+    """Each finished log is a run, the latest first. A shard joins the first run that lacks it."""
+    held: dict[tuple[str, str, str], list[set[str]]] = defaultdict(list)
+    apart, seen = [], set()
+    for run in sorted(runs, key=lambda run: (run.started, str(run.path)), reverse=True):
+        key, number = (run.system, run.task, run.seed), 0
+        if (identity := (key, run.started, fingerprint(run.metrics))) in seen:
+            continue  # a copy
+        seen.add(identity)
+        if run.finished:  # any other is left for `latest` to set aside
+            others = held[key]
+            while number < len(others) and others[number] & run.examples:
+                number += 1
+            if number == len(others):
+                others.append(set())
+            others[number] |= run.examples
+        apart.append(replace(run, seed=f"{run.seed} {number}"))
+    return apart
 
 
 def _seeds(run: Run) -> Mapping[str, object]:

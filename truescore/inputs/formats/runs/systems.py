@@ -179,6 +179,8 @@ def _choice_notices(kept: list[Run], stale: list[Run]) -> Iterable[Notice]:
         )
         if lost:
             text += f" A run that is left out holds {lost:,} examples that it lacks."
+        elif any(run.finished and run.metrics != kept[0].metrics for run in stale):
+            text += " To use every finished run, pass --run log."
         yield Notice(text, Topic.GUESS, quoted=str(kept[0].path))
     if not all(run.finished for run in kept):
         text = f"The run of {system} on {task} did not finish; its scores so far are used."

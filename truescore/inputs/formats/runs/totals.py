@@ -47,6 +47,17 @@ def check_run(chosen: Chosen) -> Iterator[Notice]:
         )
 
 
+def share_held(run: Run, metric: str) -> float:
+    """Of the tries that were to be run. Samples that give a finished log's total are all of it."""
+    if run.examples_held >= (expected := run.expected_examples or 0):
+        return run.share_of_tries
+    stated = run.reported.get(metric, math.nan)
+    gives_total = _agree(stated, _mean(run.metrics[metric], by_try=False), run)
+    if run.finished and gives_total and not math.isnan(stated):
+        return 1.0
+    return run.examples_held / expected
+
+
 def check_groups(chosen: Sequence[Chosen]) -> tuple[dict[str, float], list[Notice]]:
     """Each subset's weight, where the tools' totals do not count every example alike."""
     parts: dict[str, dict[str, list[Chosen]]] = defaultdict(lambda: defaultdict(list))

@@ -98,14 +98,15 @@ def run_of(about: Run, tries: Iterable[Try], options: Reading, planned: int | No
 
 def cut_short(run: Run, held: int, planned: int | None) -> Run:
     """The run, marked as unfinished if its log holds fewer tries than were planned."""
-    if held >= (planned or 0):
+    if not planned or held >= planned:
         return run
     text = (
         f"The {run.harness} log of {public_name(run.system)} holds {held:,} of the {planned:,} "
         "tries that were to be run."
     )
     notes = [*run.notes, Notice(text, Topic.WARNING)]
-    return replace(run, finished=False, reported={}, groups={}, notes=notes)
+    share = held / planned
+    return replace(run, finished=False, share_of_tries=share, reported={}, groups={}, notes=notes)
 
 
 def _numbers(record: Mapping[str, object]) -> dict[str, float]:
