@@ -121,6 +121,21 @@ def test_checkpoints_with_names_of_their_own_are_one_system():
     assert [len(system.step) for system in found.systems] == [3]
 
 
+def test_runs_that_share_no_example_cannot_pass_the_gate():
+    nights = pd.read_csv(NIGHTS)
+
+    def renamed(since):
+        return nights.assign(
+            example=nights.example.where(nights.date < since, "x" + nights.example)
+        )
+
+    for table in (nights.drop(columns="example"), renamed("2026-03-21")):
+        with pytest.raises(InputError, match=r"no example of the run .*2026-03-21.* --example"):
+            truescore.track(table)
+    notes = truescore.track(renamed("2026-03-14")).provenance.notes
+    assert any("No change can be seen at 'system at 2026-03-14'" in note for note in notes)
+
+
 def test_a_step_that_is_not_there_is_refused():
     with pytest.raises(InputError, match="no column 'when'"):
         truescore.track(NIGHTS, step="when")

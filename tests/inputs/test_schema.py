@@ -151,6 +151,12 @@ WORDED = NAMED.assign(
     model_a="m" + NAMED.model_a.astype(str), model_b="m" + NAMED.model_b.astype(str)
 )
 PANEL = pd.read_csv(ROOT / "examples/simulated_candidates.csv")
+
+
+def test_candidates_with_too_many_anchors_are_still_candidates():
+    assert recognised(PANEL.assign(anchor_third=PANEL.anchor_first)) == "ensemble"
+
+
 READ_TWO_WAYS = {
     "a score beside each vote": (WORDED.assign(score=[1, 0, 1] * 6), "battles", "leaderboard"),
     "an id on each candidate": (PANEL.assign(id=PANEL.index), "ensemble", "leaderboard"),

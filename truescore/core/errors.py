@@ -31,8 +31,8 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that names the known name closest to a wrong one."""
+def nearest(name: str, known: Iterable[str], likeness: float = 0.0) -> str:
+    """A sentence that names the known name closest to a wrong one, if any is so much like it."""
     by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
-    match = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.0)
+    match = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=likeness)
     return f"The nearest is {by_lower[match[0]]!r}." if match else ""

@@ -111,9 +111,10 @@ def read_history(sources: Sequence[Source], reading: HistoryReading) -> History:
     cut = np.zeros(len(names), dtype=bool)
     if CUT_SHORT in table.further:
         cut[(np.cumsum(present) - 1)[keys[table.text(CUT_SHORT).where(bool)]]] = True
-    return History(
+    history = History(
         verdicts, systems.names, steps, system_of[rows], step_of[rows], cut[rows], column, noun
     )
+    return _with_breaks_checked(history, where)
 
 
 def with_series_hint(table: LongTable) -> LongTable:
@@ -204,6 +205,35 @@ def _joined_successors(table: LongTable, step: Ints, *, in_table: bool) -> LongT
     text = f"The names {listing(names, 3)} follow each other, and were read as one system."
     notes = [*table.notes, Notice(text, Topic.GUESS)]
     return replace(table, judge=Labels.constant(UNNAMED, len(step)), notes=notes)
+
+
+def _with_breaks_checked(history: History, where: str) -> History:
+    """Each example is compared only with itself, so no change shows in a run of all new ones."""
+    verdicts, held = history.verdicts, ~np.isnan(history.verdicts.scores)
+    follows, is_new = np.zeros((2, len(held)), dtype=bool)
+    for system in range(len(history.systems)):
+        rows = history.rows_of(system)
+        rows = rows[held[rows].any(axis=1) & ~history.cut_short[rows]]
+        seen = np.logical_or.accumulate(held[rows])
+        follows[rows[1:]], is_new[rows[1:]] = True, ~(held[rows[1:]] & seen[:-1]).any(axis=1)
+    if not is_new.any():
+        return history
+    order = np.argsort(history.step, kind="stable")
+    breaks = [verdicts.judges[row] for row in order[is_new[order]]]
+    last = follows & (history.step == history.step.max())
+    if 2 * is_new.sum() > follows.sum() or (last.any() and is_new[last].all()):
+        raise InputError(
+            f"{where}: no example of the run {breaks[-1]!r} is in an earlier run, so a change "
+            "there cannot be seen. An example needs the same id in every run: name the column "
+            "of such ids with --example. If the examples were replaced, start a new history."
+        )
+    text = (
+        f"No change can be seen at {listing(breaks, 3)}, where no example is in an earlier run. "
+        "Check that the ids stayed the same."
+    )
+    notices = (*verdicts.origin.notices, Notice(text, Topic.WARNING))
+    origin = replace(verdicts.origin, notices=notices)
+    return replace(history, verdicts=replace(verdicts, origin=origin))
 
 
 def _refuse_too_few(runs: int, where: str) -> None:

@@ -41,6 +41,10 @@ def kind_of(located: Located, sheet: str | None) -> str | None:
     """For data that cannot be read as scores."""
     for kind, _ in _readings(located, sheet):
         return kind
+    with suppress(InputError):  # more anchors than an audit takes, among which it asks
+        unanchored = CandidateReading(sheet=sheet, anchor=("none",))
+        if _are_candidates(read_candidates([located], unanchored)):
+            return "ensemble"
     with suppress(InputError):
         if read_history([located], HistoryReading(sheet=sheet)).column:
             return "history"
@@ -64,9 +68,13 @@ def _readings(located: Located, sheet: str | None) -> Iterator[tuple[str, Battle
         yield "battles", read_battles([located], BattleReading(sheet=sheet))
     with suppress(InputError):
         candidates = read_candidates([located], CandidateReading(sheet=sheet))
-        # A few repeated rows do not make a table of scores one of candidates.
-        if candidates.dropped_prompts <= candidates.prompt.max():
+        if _are_candidates(candidates):
             yield "ensemble", candidates
+
+
+def _are_candidates(read: Candidates) -> bool:
+    """A few repeated rows do not make a table of scores one of candidates."""
+    return bool(read.dropped_prompts <= read.prompt.max())
 
 
 def refuse_numbered_votes(verdicts: Verdicts, located: Located, sheet: str | None) -> None:

@@ -88,7 +88,7 @@ def _on_list(listed: Listed, table: LongTable) -> Bools:
             found = {each: key for each, key in found.items() if each == named_subset}
         if not found:
             where = f" in the subset {named_subset!r}" if holders.get(name) else ""
-            hint = "" if where else nearest(name, example.names[:10_000])
+            hint = "" if where else nearest(name, example.names[:10_000], 0.6)
             raise InputError(f"--exclude: no example has the id {name!r}{where}. {hint}".strip())
         if len(found) > 1:
             raise InputError(

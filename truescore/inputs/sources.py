@@ -113,7 +113,8 @@ def judge_names(paths: Sequence[Path]) -> dict[Path, str]:
 def _local_files(path: Path) -> list[Path]:
     if not path.exists():
         beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise InputError(f"{path}: no such file or folder. {nearest(path.name, beside)}".strip())
+        hint = nearest(path.name, beside, 0.6)
+        raise InputError(f"{path}: no such file or folder. {hint}".strip())
     if not path.is_dir():
         return [path]
     # RewardBench's results repository also holds summaries and other test sets.

@@ -57,6 +57,11 @@ def test_sides_in_any_spelling_give_the_clean_data(spelling):
         assert digest(PICKS.assign(**{column: PICKS[column].map(written)})) == digest(PICKS)
 
 
+def test_an_order_in_another_spelling_is_the_same_order():
+    slipped = PICKS.order.where(PICKS.index % 7 > 0, PICKS.order.str.title())
+    assert digest(PICKS.assign(order=slipped)) == digest(PICKS)
+
+
 def test_each_column_of_a_wide_table_may_have_its_own_spelling():
     gold, said = list("ABABAABB"), list("AABBABBB")
     clean = small(gold, x=said, y=said)

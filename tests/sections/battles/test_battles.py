@@ -53,7 +53,7 @@ def test_the_reference_values_of_llmfao(shared, cluster, error, fewest, most):
         assert narrower.startswith(f"On these 13 prompts, {len(results.on_these.pair)} of")
         assert 20 < len(results.on_these.pair) <= min(rows["pair"], rows["worker"])
         columns = document(results).article.tables["robustness"].columns
-        assert [each.title for each in columns if each.deciding] == ["Distinguishable pairs"]
+        assert [each.title for each in columns if each.deciding] == ["Pairs told apart"]
         assert results.provenance.notices[0].text.startswith("Each prompt counts as one unit")
     elif cluster == "none":
         assert "pass --cluster prompt" in document(results).set_aside[0]

@@ -8,6 +8,7 @@ import pandas as pd
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.errors import InputError, listing
 from truescore.core.notices import Notice, Topic
+from truescore.inputs.align import merge_spellings
 from truescore.inputs.gold.spellings import FIRST, SECOND, SIGNS, TIE, bare
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.request import AUTHORS, GOLD, LENGTHS, LONGER, ORDER, SECOND_ORDER, VERDICT
@@ -64,7 +65,8 @@ def by_position(table: LongTable, example: Ints, verdicts_name: str | None) -> L
 
 def _with_orders(table: LongTable, example: Ints, gold: Floats) -> tuple[LongTable, Labels | None]:
     """The column of the two orders, which then tells repeats apart too."""
-    order = table.text(ORDER) if ORDER in table.further else None
+    order = merge_spellings(table.text(ORDER))[0] if ORDER in table.further else None
+    table = replace(table, repeat=table.repeat and merge_spellings(table.repeat)[0])
     if order is None or len(order.names) > 2:
         if not table.repeat or len(table.repeat.names) != 2:
             return table, None

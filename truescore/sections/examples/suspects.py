@@ -74,7 +74,10 @@ def _heading(view: ExamplesView) -> str:
 def _table(view: ExamplesView, rows: dict[str, list[Any]]) -> Table:
     data = {key: column for key, column in rows.items() if key != "listed"}
     shown, scale = {key: column[:_FOLDED] for key, column in rows.items()}, view.scale
-    columns = [text("Example", shown["example"])]
+    # Beside its place in the list, a bare number would read as part of that.
+    columns = [
+        text("Example", [f"id {own}" if own.isdecimal() else own for own in shown["example"]])
+    ]
     if view.results.data.subsets[1:]:
         columns.append(text("Subset", shown["subset"]))
     columns.append(numbers(f"Mean score{scale.score_unit}", shown["mean"], scale.for_prose.number))

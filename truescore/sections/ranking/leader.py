@@ -73,9 +73,9 @@ def _table(view: RankingView) -> Table:
         "expected": [row.expected for row in rows],
     }
     columns = [
-        text("Inside", data["inside"]),
-        text("Outside", data["outside"]),
-        numbers("K", data["k"], whole),
+        text("Ahead", data["inside"]),
+        text("Closest rival", data["outside"]),
+        numbers("Top places", data["k"], whole),
         numbers("p", data["p"], view.scale.p),
         verdicts("More than luck", data["verified"]),
     ]

@@ -230,7 +230,7 @@ def _table(view: RankingView, rows: list[Alternative]) -> Table:
         flagged(text("First", first), "leader"),
         deciding(numbers(f"Gap{scale.gap_unit}", data["gap"], scale.gap)),
         numbers("p, corrected", data["p_adjusted"], scale.p),
-        flagged(verdicts("Distinguishable", data["distinguishable"]), "verdict"),
+        flagged(verdicts("Told apart", data["distinguishable"]), "verdict"),
     ]
     leader, many = view.results.leader, len(view.results.leaderboard) > 2
     if leader and many:
@@ -240,7 +240,7 @@ def _table(view: RankingView, rows: list[Alternative]) -> Table:
         title = f"{view.terms.subsets.capitalize()} that differ"
         columns.append(flagged(numbers(title, data["differing_subsets"], whole), "subsets"))
     if many:
-        counts = numbers("Distinguishable pairs", data["distinguishable_pairs"], whole)
+        counts = numbers("Pairs told apart", data["distinguishable_pairs"], whole)
         columns.append(flagged(counts, "pairs"))
     if many and rows[0].hidden_pairs is not None:
         title = f"Undecided pairs that differ on a {view.terms.subset}"
