@@ -4,6 +4,7 @@ Used where the saddlepoint is unreliable, and for percentile intervals. Values a
 scaled so that their sum has mean 0 and variance 1.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
@@ -22,6 +23,7 @@ _MOST_HALF_SUMS = 1500
 _MOST_COUNTED_UNITS = 1000  # 2 to this power still fits a float
 _NEGLIGIBLE = 36.0  # minus the log of the mass that may fall outside the grid
 _FINE_GRID = 2**14
+_MOST_SUMMED_WAVES = 48  # past it an FFT is quicker
 _Sums = tuple[Floats, Floats]  # every sum of some units under random signs, and its chance
 
 
@@ -65,28 +67,10 @@ def bootstrap_distribution(values: Floats, counts: Floats, step: float, x: float
         order = np.argsort(sums)
         return Distribution(sums[order], mass[order])
 
-    radius = np.sqrt(2 * _NEGLIGIBLE) + 2 / 3 * _NEGLIGIBLE * np.abs(values).max()  # Bernstein
-    low, high = max(-radius, draws * values.min()), min(radius, draws * values.max())
-    fine = _power_of_two(max(_FINE_GRID, 400 * np.sqrt(draws)))
-    if step > 0 and (high - low) / step < 4 * fine:
-        size, origin = _power_of_two((high - low) / step + 4), values[0]
-        position = np.round((values - origin) / step)
-    else:
-        size, origin = fine, x / draws
-        step = (high - low) / (0.9 * size)
-        position = (values - origin) / step
-
-    # Sharing a value between its two neighbours keeps the mean exact.
-    floor = np.floor(position).astype(np.intp)
-    upper = (position - floor) * counts
-    shares = np.append(counts - upper, upper) / draws
-    spectrum = np.fft.rfft(np.bincount(np.append(floor, floor + 1) % size, shares, size))
-    alive = np.flatnonzero(spectrum.real**2 + spectrum.imag**2 > np.exp(-90 / draws))
-    powered = np.zeros_like(spectrum)
-    powered[alive] = _power(spectrum[alive], draws)
-    first = round(((low + high) / 2 - draws * origin) / step) - size // 2
-    mass = np.roll(np.fft.irfft(powered, size), -first)
-    return Distribution(draws * origin + (first + np.arange(size)) * step, mass)
+    grid = _Grid.of(values, counts, step, x)
+    spectrum = np.append(1.0, _power(grid.spectrum(), draws))
+    mass = np.roll(np.fft.irfft(spectrum, grid.size), -grid.first)
+    return Distribution(grid.origin + (grid.first + np.arange(grid.size)) * grid.step, mass)
 
 
 def bootstrap_tail(values: Floats, counts: Floats, step: float, x: float) -> float:
@@ -100,8 +84,79 @@ def bootstrap_tail(values: Floats, counts: Floats, step: float, x: float) -> flo
     Returns:
         P(sum >= x).
     """
-    whole = bootstrap_distribution(values, counts, step, x)
-    return float(whole.mass[np.searchsorted(whole.support, x - SLACK) :].sum())
+    draws = round(counts.sum())
+    if draws <= _MOST_ENUMERATED_DRAWS:
+        whole = bootstrap_distribution(values, counts, step, x)
+        return float(whole.mass[np.searchsorted(whole.support, x - SLACK) :].sum())
+    grid = _Grid.of(values[counts > 0], counts[counts > 0], step, x)
+    end = grid.first + grid.size
+    start = min(max(math.ceil((x - SLACK - grid.origin) / grid.step), grid.first), end)
+    # Each frequency's share of the mass from `start` to `end` is a geometric series.
+    terms = _power(grid.spectrum(), draws) * _series_factors(grid.size)
+    coarse, fine = _waves(-np.array([start, end]), grid.size)
+    from_start, from_end = ((terms.reshape(len(coarse), -1) @ fine.T) * coarse).sum(axis=0).real
+    return float(end - start + from_start - from_end) / grid.size
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """The sum lies at `origin + step * k`, for `size` whole numbers k from `first`."""
+
+    origin: float
+    step: float
+    first: int
+    size: int
+    points: Ints  # where one draw may fall, modulo `size`
+    shares: Floats  # and its chance of each
+
+    @classmethod
+    def of(cls, values: Floats, counts: Floats, step: float, x: float) -> "_Grid":
+        draws, least, most = round(counts.sum()), float(values.min()), float(values.max())
+        radius = math.sqrt(2 * _NEGLIGIBLE) + 2 / 3 * _NEGLIGIBLE * max(most, -least)  # Bernstein
+        low, high = max(-radius, draws * least), min(radius, draws * most)
+        fine = _power_of_two(max(_FINE_GRID, 400 * math.sqrt(draws)))
+        if step > 0 and (high - low) / step < 4 * fine:
+            size, origin = _power_of_two((high - low) / step + 4), values[0]
+            position = np.round((values - origin) / step)
+        else:
+            size, origin = fine, x / draws
+            step = (high - low) / (0.9 * size)
+            position = (values - origin) / step
+        # Sharing a value between its two neighbours keeps the mean exact.
+        floor = np.floor(position).astype(np.intp)
+        upper = (position - floor) * counts
+        points, shares = _tally(
+            np.concatenate([floor, floor + 1]) % size, np.concatenate([counts - upper, upper])
+        )
+        first = round(((low + high) / 2 - draws * origin) / step) - size // 2
+        return cls(draws * origin, step, first, size, points, shares / draws)
+
+    def spectrum(self) -> NDArray[np.complex128]:
+        """Of one draw, at the frequencies 1 to size/2."""
+        if len(self.points) > _MOST_SUMMED_WAVES:
+            return np.fft.rfft(np.bincount(self.points, self.shares, self.size))[1:]
+        coarse, fine = _waves(self.points, self.size)
+        return np.ravel((coarse * self.shares) @ fine)
+
+
+def _waves(points: Ints, size: int) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
+    """exp(-2 pi i k point / size) for k from 1 to size/2, as a coarse factor times a fine one.
+
+    They are (rows, points) and (points, columns), and k runs along one row after another.
+    """
+    columns = 1 << (size.bit_length() - 1) // 2
+    coarse = np.arange(0, size // 2, columns)[:, None] * points
+    fine = points[:, None] * np.arange(1, columns + 1)
+    return _roots(size).take(coarse & (size - 1)), _roots(size).take(fine & (size - 1))
+
+
+def _tally(keys: NDArray[Any], counts: Floats) -> tuple[NDArray[Any], Floats]:
+    """The distinct keys in order, and the total count of each."""
+    order = keys.argsort()
+    keys, is_new = keys[order], np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    (starts,) = is_new.nonzero()
+    return keys[starts], np.add.reduceat(counts[order], starts)
 
 
 def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
@@ -116,8 +171,7 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     """
     used = (counts > 0) & (values != 0)
     values, counts = values[used], counts[used]
-    sizes, index = np.unique(np.round(np.abs(values), 13), return_inverse=True)
-    repeats = np.bincount(index, counts).astype(float)
+    sizes, repeats = _tally(np.abs(values).round(13), counts)
     if np.log(repeats + 1).sum() <= np.log(_MOST_ENUMERATED_SUMS):
         return _enumerated_tail(sizes, repeats, abs(values @ counts) - SLACK)
 
@@ -132,8 +186,7 @@ def sign_flip_tail(values: Floats, counts: Floats, step: float) -> float:
     # Rounding is odd, so this is the exact test of the rounded data.
     rounded = np.round(values / step).astype(np.intp)
     observed = abs(round(rounded @ counts))
-    multiples, index = np.unique(np.abs(rounded), return_inverse=True)
-    repeats = np.bincount(index, counts).astype(float)
+    multiples, repeats = _tally(np.abs(rounded), counts)
     if np.log(repeats + 1).sum() <= 2 * np.log(_MOST_HALF_SUMS):
         return _enumerated_tail(multiples.astype(float), repeats, observed - 0.5)
     flippable = round(multiples @ repeats - observed) // 2
@@ -202,17 +255,33 @@ def _power(values: NDArray[Any], exponent: int) -> NDArray[Any]:
     """By squaring: numpy's own power is very slow on negative and complex values."""
     if exponent == 1:
         return values
-    root = _power(values, exponent // 2)
-    return np.asarray(root * root * values if exponent % 2 else root * root)
+    result = values * values
+    for at, digit in enumerate(f"{exponent:b}"[1:]):
+        if at:
+            result *= result
+        if digit == "1":
+            result *= values
+    return result
 
 
 def _power_of_two(at_least: float) -> int:
-    return 1 << int(np.ceil(np.log2(at_least)))
+    return 1 << math.ceil(math.log2(at_least))
 
 
 @cache
 def _cosines(points: int) -> Floats:
     return np.cos(2 * np.pi * np.arange(points) / points)
+
+
+@cache
+def _roots(size: int) -> NDArray[np.complex128]:
+    return np.exp(-2j * np.pi * np.fft.fftfreq(size))
+
+
+@cache
+def _series_factors(size: int) -> NDArray[np.complex128]:
+    """2 / (1 - exp(2 pi i k / size)) for k from 1 to size/2; the last has no mirror image."""
+    return np.append(1 + 1j / np.tan(np.pi * np.arange(1, size // 2) / size), 0.5)
 
 
 @cache
