@@ -7,7 +7,7 @@ from support import split
 
 import truescore
 from truescore.compare import holm, paired_bootstrap
-from truescore.stats.multiplicity import adjust_one, benjamini_hochberg
+from truescore.stats.multiplicity import adjust, adjust_one, passes
 
 
 @pytest.mark.parametrize("scores", [np.ones(28), np.arange(50) % 2, np.linspace(-3, 9, 200)])
@@ -38,10 +38,15 @@ def test_swapping_the_systems_flips_the_gap_and_keeps_p():
 def test_corrections_agree_with_statsmodels(seed):
     p = np.random.default_rng(seed).random(40).round(2) ** 3
     assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
-    assert benjamini_hochberg(p) == pytest.approx(multipletests(p, method="fdr_bh")[1])
     for ours, theirs in (("holm", "holm"), ("bh", "fdr_bh")):
-        each = [adjust_one(p, at, ours) for at in range(len(p))]
-        assert each == pytest.approx(multipletests(p, method=theirs)[1])
+        for family in p, p**4, p / 20:
+            expected = pytest.approx(multipletests(family, method=theirs)[1], rel=1e-12, abs=0)
+            assert adjust(family, ours) == expected
+            assert [adjust_one(family, at, ours) for at in range(len(p))] == expected
+            for alpha in 0.0013, 0.051, 0.52:
+                assert (
+                    passes(family, ours, alpha) == multipletests(family, alpha, theirs)[0]
+                ).all()
 
 
 @pytest.mark.parametrize(("a", "b"), [([1, 0], [1]), ([1, np.nan], [1, 0]), ([1], [0])])

@@ -25,6 +25,20 @@ def compare(scores, subset=None, macro=False, cluster=None, verdicts=False):
     return compare_all(scores, design, verdicts=verdicts, alpha=0.05)
 
 
+@pytest.mark.parametrize("distinct", [2, 7, 60])  # the last has its spectrum from an FFT
+@pytest.mark.parametrize("draws", [9, 64, 75])
+def test_the_convolved_bootstrap_tail_matches_one_draw_after_another(distinct, draws):
+    whole = np.arange(draws) % distinct * 3 + (np.arange(draws) == 0)
+    mass = reduce(np.convolve, [np.bincount(whole) / draws] * draws)
+    step = 1 / np.sqrt(draws * whole.var())
+    values = (whole - whole.mean()) * step
+    for total in np.linspace(-2, len(mass) + 2, 41).astype(int):
+        found = convolution.bootstrap_tail(
+            values, np.ones(draws), step, (total - whole.sum()) * step
+        )
+        assert found == pytest.approx(mass[max(total, 0) :].sum(), abs=1e-12)
+
+
 @pytest.mark.parametrize(
     ("wins", "losses", "n", "bootstrap", "sign_flip"),
     [
@@ -254,10 +268,12 @@ def test_tables_of_unlike_sizes_tested_together_get_their_own_results(kind):
             assert columns(found)[name] == pytest.approx(value, rel=1e-5, nan_ok=True)
 
 
-def test_only_unwatched_and_decisive_p_values_give_way_to_bounds():
-    scores = np.random.default_rng(0).normal(np.linspace(0, 1.2, 12)[:, None], 1, (12, 400))
+@pytest.mark.parametrize("guarded", [False, True])
+def test_only_unwatched_and_decisive_p_values_give_way_to_bounds(guarded):
+    scores = np.random.default_rng(0).normal(np.linspace(0, 2, 12)[:, None], 1, (12, 400))
     design = make_design(np.zeros(400, dtype=int))
-    stacks = [Stack(scores[None], design, watched=rows) for rows in (None, np.array([0]))]
+    guards = [plan_guard(scores, verdicts=False)] if guarded else None
+    stacks = [Stack(scores[None], design, guards, rows) for rows in (None, np.array([0]))]
     exact, quick = (
         each.p("guarded") for each in compare_stacks(stacks, verdicts=False, alpha=0.05)
     )

@@ -14,7 +14,12 @@ from truescore.stats.design import make_design
 from truescore.stats.guard import plan_guard
 from truescore.stats.multiplicity import holm
 from truescore.stats.pairs import compare_all
-from truescore.stats.worst_case import _one_sided_p, worst_case_interval
+from truescore.stats.worst_case import (
+    _one_sided_p,
+    worst_case_bound,
+    worst_case_interval,
+    worst_case_p,
+)
 
 DRAWS = 100_000
 
@@ -225,3 +230,13 @@ def test_the_guard_costs_alpacaeval_few_findings(alpacaeval):
     found = compare(alpacaeval)
     assert (holm(np.maximum(found.p("bootstrap"), found.p("sign-flip"))) <= 0.05).sum() == 1058
     assert (holm(found.p("guarded")) <= 0.05).sum() == pytest.approx(1031, abs=8)
+
+
+@pytest.mark.parametrize("shift", [-3, -0.5, 0, 0.2, 1, 8])
+def test_the_cheap_bound_is_never_under_the_p_value(shift):
+    rng = np.random.default_rng(0)
+    values, counts = rng.standard_t(3, (500, 6)) + shift, rng.integers(0, 200, (500, 6)) * 1.0
+    limits = -rng.exponential(20, 500), rng.exponential(20, 500)
+    bound = worst_case_bound(values, counts, *limits)
+    assert np.all(worst_case_p(values, counts, *limits) <= bound)
+    assert np.any(bound < 1e-11)

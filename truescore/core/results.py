@@ -93,8 +93,11 @@ class Results(Record):
 
     def as_json(self) -> bytes:
         """One top-level key a line: compact, and a diff still shows which part changed."""
-        lines = (self.model_dump_json(include={key})[1:-1] for key in type(self).model_fields)
-        return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        parts: list[bytes | memoryview] = []  # which may be large, and are copied only once
+        for key in type(self).model_fields:
+            line = self.__pydantic_serializer__.to_json(self, include={key})
+            parts += b",\n" if parts else b"{\n", memoryview(line)[1:-1]
+        return b"".join([*parts, b"\n}\n"])
 
 
 class ResultsOfData(Results):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -50,6 +49,10 @@ class Coefficient(TableEstimator):
         return ("guarded", "bootstrap", "sign-flip")
 
     @property
+    def affordable_tests(self) -> int:
+        return 1500  # many need a convolution
+
+    @property
     def judge_count(self) -> int:
         return len(self.said)
 
@@ -90,20 +93,16 @@ class Coefficient(TableEstimator):
         )[0][1]
 
     @classmethod
-    def together(
-        cls, estimators: Sequence[Self], parts: Sequence[Part]
+    def _of_one_design(
+        cls, estimators: Sequence[Self], part: Part
     ) -> list[tuple[Estimates, Comparisons]]:
         # Gold must vary in every table, as `compare_tables` asks.
-        found: list[tuple[Estimates, Comparisons]] = []
-        jobs = zip(estimators, parts, strict=True)
-        for _, group in groupby(jobs, key=lambda job: job[0].copies):  # which share a design
-            tables, (part, *_) = zip(*group, strict=True)
-            found += compare_tables(
-                COEFFICIENTS[tables[0].name],
-                np.array([part.of(table.said) for table in tables]),
-                np.array([part.of(table.gold) for table in tables]),
-                part.design,
-                alpha=tables[0].alpha,
-                percentile=tables[0].test == "bootstrap",
-            )
-        return found
+        first = estimators[0]
+        return compare_tables(
+            COEFFICIENTS[first.name],
+            np.array([part.of(each.said) for each in estimators]),
+            np.array([part.of(each.gold) for each in estimators]),
+            part.design,
+            alpha=first.alpha,
+            percentile=first.test == "bootstrap",
+        )

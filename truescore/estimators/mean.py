@@ -114,7 +114,12 @@ class MeanScore(TableEstimator):
 
     def estimate(self, part: Part | None = None) -> Estimates:
         part = part or self.whole
-        return self._estimate([self], part.of(self.scores), part)
+        if self.scores.shape != (len(part.judges), len(part.examples)):
+            return self._estimate([self], part.of(self.scores), part)
+        # Reordering the results spares a copy of a large table.
+        own = self._estimate([self], self.scores, replace(part, judges=np.arange(len(self.scores))))
+        value, se, low, high = np.array([own.value, own.se, own.low, own.high])[:, part.judges]
+        return Estimates(value, se, low, high, own.level)
 
     def compare(self, part: Part | None = None, advance: Advance | None = None) -> Comparisons:
         return self.compare_each([part or self.whole], advance)[0]
@@ -138,19 +143,8 @@ class MeanScore(TableEstimator):
         return list(map(self._with_pass_fail_pairs, parts, found))
 
     @classmethod
-    def together(
-        cls, estimators: Sequence[Self], parts: Sequence[Part]
-    ) -> list[tuple[Estimates, Comparisons]]:
-        found: list[tuple[Estimates, Comparisons]] = []
-        jobs = zip(estimators, parts, strict=True)
-        for _, group in groupby(jobs, key=lambda job: job[0].copies):  # which share a design
-            means, (part, *_) = zip(*group, strict=True)
-            found += cls._of_one_design(means, part)
-        return found
-
-    @staticmethod
     def _of_one_design(
-        means: Sequence["MeanScore"], part: Part
+        cls, means: Sequence[Self], part: Part
     ) -> list[tuple[Estimates, Comparisons]]:
         first, tables = means[0], np.array([part.of(mean.scores) for mean in means])
         own = first._estimate(means, np.concatenate(tables), part)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Protocol, Self
 
 import numpy as np
@@ -149,7 +150,17 @@ class TableEstimator(ABC):
         Returns:
             What each estimator gives for its part.
         """
-        return [(e.estimate(p), e.compare(p)) for e, p in zip(estimators, parts, strict=True)]
+        found: list[tuple[Estimates, Comparisons]] = []
+        for _, group in groupby(zip(estimators, parts, strict=True), lambda job: job[0].copies):
+            alike, (part, *_) = zip(*group, strict=True)
+            found += cls._of_one_design(alike, part)
+        return found
+
+    @classmethod
+    def _of_one_design(
+        cls, estimators: Sequence[Self], part: Part, /
+    ) -> list[tuple[Estimates, Comparisons]]:
+        return [(each.estimate(part), each.compare(part)) for each in estimators]
 
     @property
     def is_mean(self) -> bool:
@@ -165,6 +176,11 @@ class TableEstimator(ABC):
     def tests(self) -> tuple[str, ...]:
         """The values of `test` that give different p-values."""
         return ()
+
+    @property
+    def affordable_tests(self) -> int:
+        """How many pairs can be tested in a few seconds, on a table of modest size."""
+        return 500_000
 
     @property
     def guard(self) -> Guard | None:

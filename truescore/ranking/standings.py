@@ -9,7 +9,7 @@ from truescore.ranking.options import RankingSettings
 from truescore.ranking.ranked import Ranked
 from truescore.ranking.records import Pairs, Standing, Summary
 from truescore.stats import power, ranks
-from truescore.stats.multiplicity import adjust, next_threshold
+from truescore.stats.multiplicity import adjust, next_threshold, passes
 from truescore.stats.pairs import Comparisons
 
 
@@ -81,7 +81,7 @@ def rank_judges(board: Ranked) -> tuple[list[Standing], Pairs, Summary]:
     )
 
     excludes_zero = (compared.low > 0) | (compared.high < 0)
-    by_bootstrap = adjust(compared.p("bootstrap"), settings.correction) <= settings.alpha
+    by_bootstrap = passes(compared.p("bootstrap"), settings.correction, settings.alpha)
     inside = decided & (tier[compared.a] == tier[compared.b])
     summary = Summary(
         pairs=len(p),

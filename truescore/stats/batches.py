@@ -12,7 +12,7 @@ from truescore.stats.design import Design, rounding_noise
 from truescore.stats.differences import pair_differences
 from truescore.stats.guard import Guard, heaviest_weight
 from truescore.stats.intervals import effective_examples
-from truescore.stats.worst_case import worst_case_interval, worst_case_p
+from truescore.stats.worst_case import worst_case_bound, worst_case_interval, worst_case_p
 
 Label = TypeVar("Label")
 _JOINED_CELLS = 60_000
@@ -126,6 +126,9 @@ def _allow_for_unseen(batch: Batch, alpha: float, found: Floats) -> None:
     for test, weight in weights.items():
         if len(rows := np.flatnonzero(np.isfinite(weight))):
             limits = batch.least * weight, batch.most * weight
+            if not batch.precise[rows].all():
+                found[test] = worst_case_bound(batch.weighted, batch.counts, *limits)
+                rows = rows[(batch.precise | (found[test] > tails.DECISIVE))[rows]]
             units = tails.take_rows(rows, batch.weighted, batch.counts, *limits)
             found[test, rows] = worst_case_p(*units)
     found[HEAVIEST, same] = found[GAFFKE, same]

@@ -54,8 +54,8 @@ def pair_differences(scores: Floats, design: Design, a: Ints, b: Ints) -> Iterat
     firsts = np.array([group[0] for group in groups], dtype=np.intp)
     units = np.concatenate([np.repeat(design.unit[firsts], len(gaps)), np.flatnonzero(listed)])
     if groups:
-        group_weights = design.weights[firsts][:, None]
-        centres = design.centres(scores)[:, design.stratum[firsts]]
+        weights, steps = design.weights[firsts].repeat(len(gaps)), np.tile(gaps, len(groups))
+        centres = design.centres(scores).take(design.stratum[firsts].repeat(len(gaps)), axis=1)
         bits = _Bits.of(scores, levels, groups)
     few_counts = not listed.any() and len(units) * np.log2(design.units + 1) < 52
 
@@ -63,19 +63,17 @@ def pair_differences(scores: Floats, design: Design, a: Ints, b: Ints) -> Iterat
     for start in range(0, len(a), size):
         pairs = slice(start, start + size)
         i, j = a[pairs], b[pairs]
-        pair_noise = (unit_noise[i] + unit_noise[j])[:, None]
-        columns = [_denoise(each[i] - each[j], pair_noise) for each in (weighted, centred)]
-        columns.append(np.ones(columns[0].shape))
+        kinds = []
         if groups:
             counts = bits.tally(i, j, gap_of)
-            deviations = gaps - (centres[i] - centres[j])[:, :, None]
-            _denoise(deviations, (noise[i] + noise[j])[:, None, None])
-            values = np.broadcast_to(group_weights * gaps, counts.shape)
-            counted = values, group_weights * deviations, counts
-            columns = [
-                np.hstack([first.reshape(len(i), -1), rest])
-                for first, rest in zip(counted, columns, strict=True)
-            ]
+            deviations = _denoise(steps - (centres[i] - centres[j]), (noise[i] + noise[j])[:, None])
+            deviations *= weights
+            kinds.append([np.tile(weights * steps, (len(i), 1)), deviations, counts])
+        if weighted.shape[1]:
+            pair_noise = (unit_noise[i] + unit_noise[j])[:, None]
+            apart = [_denoise(each[i] - each[j], pair_noise) for each in (weighted, centred)]
+            kinds.append([*apart, np.ones(apart[0].shape)])
+        columns = list(map(np.hstack, zip(*kinds, strict=True))) if kinds[1:] else kinds[0]
         yield Differences(
             pairs=pairs,
             weighted=columns[0],
@@ -111,7 +109,7 @@ class _Bits:
         return cls(wide, starts, sizes, _ones(wide, starts))
 
     def tally(self, a: Ints, b: Ints, gap_of: Ints) -> Floats:
-        """(pairs, groups, gaps): how many examples have each difference."""
+        """(pairs, groups × gaps): how many examples have each difference."""
         counts = np.zeros((gap_of.max() + 1, len(a), len(self.starts)))
         # Whatever is not seen together with a higher level lies against the lowest.
         left_over, right_over = self.totals[:, a], self.totals[:, b]
@@ -128,7 +126,7 @@ class _Bits:
             counts[gap_of[level, 0]] += ahead
             counts[gap_of[0, level]] += behind
         counts[gap_of[0, 0]] += self.sizes - counts.sum(axis=0)
-        return counts.transpose(1, 2, 0)
+        return np.stack(list(counts), axis=2).reshape(len(a), -1)
 
 
 def _ones(words: NDArray[np.uint64], starts: Ints) -> NDArray[np.uint32]:

@@ -16,25 +16,7 @@ def holm(p: Floats) -> Floats:
     Returns:
         The adjusted p-values, in the same order.
     """
-    order = np.argsort(p)  # equal p-values come out equal in any order
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1.0)
-
-
-def benjamini_hochberg(p: Floats) -> Floats:
-    """Control the false discovery rate (Benjamini and Hochberg 1995).
-
-    Args:
-        p: (tests,) raw p-values, independent or positively dependent.
-
-    Returns:
-        The adjusted p-values, in the same order.
-    """
-    order = np.argsort(-p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1.0)
+    return adjust(p, "holm")
 
 
 def adjust(p: Floats, correction: str) -> Floats:
@@ -42,12 +24,13 @@ def adjust(p: Floats, correction: str) -> Floats:
 
     Args:
         p: (tests,) raw p-values.
-        correction: "holm" or "bh".
+        correction: "holm"; or "bh", which controls the false discovery rate of independent or
+            positively dependent tests (Benjamini and Hochberg 1995).
 
     Returns:
         The adjusted p-values, in the same order.
     """
-    return {"holm": holm, "bh": benjamini_hochberg}[correction](p)
+    return _adjust_between(p, np.finfo(float).smallest_subnormal, np.inf, correction)
 
 
 def adjust_one(p: Floats, at: int, correction: str) -> float:
@@ -61,11 +44,37 @@ def adjust_one(p: Floats, at: int, correction: str) -> float:
     Returns:
         Its adjusted p-value.
     """
+    # A p-value is multiplied by between 1 and the family's size, so no other can bear on this one.
+    return float(p[at] and _adjust_between(p, p[at] / len(p), p[at] * len(p), correction)[at])
+
+
+def passes(p: Floats, correction: str, alpha: float) -> Bools:
+    """The verdicts of `adjust`, which spares most of its time on a large family.
+
+    Args:
+        p: (tests,) raw p-values.
+        correction: "holm" or "bh".
+        alpha: The family's error rate.
+
+    Returns:
+        (tests,) true where the adjusted p-value is at most alpha.
+    """
+    return _adjust_between(p, alpha / (len(p) + 1), alpha, correction) <= alpha
+
+
+def _adjust_between(p: Floats, low: float, high: float, correction: str) -> Floats:
+    """Adjust the p-values from `low` to `high`. The rest only count, and are left as they are."""
+    below = p < low
+    (inside,) = (~(below | (p > high))).nonzero()
+    order = inside[p[inside].argsort()]  # equal p-values come out equal in any order
+    smaller = np.count_nonzero(below) + np.arange(len(order))
     if correction == "holm":
-        smaller = np.sort(p[p <= p[at]])
-        return min(1.0, float((smaller * (len(p) - np.arange(len(smaller)))).max()))
-    larger = np.sort(p[p >= p[at]])[::-1]
-    return min(1.0, float((larger * len(p) / (len(p) - np.arange(len(larger)))).min()))
+        stepped = np.maximum.accumulate(p[order] * (len(p) - smaller))
+    else:
+        stepped = np.minimum.accumulate((p[order] * len(p) / (smaller + 1))[::-1])[::-1]
+    adjusted = p.astype(float)
+    adjusted[order] = np.minimum(stepped, 1.0)
+    return adjusted
 
 
 def next_threshold(tests: int, passed: int, alpha: float, correction: str) -> float:

@@ -34,6 +34,25 @@ def worst_case_p(values: Floats, counts: Floats, least: Floats, most: Floats) ->
     return np.minimum(1.0, 2 * smaller)
 
 
+def worst_case_bound(values: Floats, counts: Floats, least: Floats, most: Floats) -> Floats:
+    """A cheap upper bound on `worst_case_p`, by Bernstein's inequality for exponential terms.
+
+    Args:
+        values, counts: (pairs, columns) weighted differences d_g, and how many units have each.
+        least, most: (pairs,) the limits of one more unit's weighted difference.
+
+    Returns:
+        (pairs,) bounds, which may exceed 1.
+    """
+    terms = counts * values
+    total = terms.sum(axis=1)
+    unseen = np.where(total > 0, -least, most)
+    lead = np.maximum(np.abs(total) - unseen, 0.0)
+    jump = np.maximum(np.abs(values).max(axis=1), unseen)
+    scale = np.vecdot(terms, values) + unseen * unseen + jump * lead
+    return np.asarray(2 * np.exp(-lead * lead / np.maximum(2 * scale, 1e-300)))
+
+
 def _one_sided_p(values: Floats, counts: Floats, bound: Floats) -> Floats:
     """P(sum E_g values_g - E_0 bound <= 0): the one-sided p-value of a positive mean."""
     values, counts = _with_unseen(values * (counts > 0), counts, -bound)

@@ -25,7 +25,7 @@ from truescore.sections.corrected.sample import LABELLED_SAMPLE, LabelledSample
 from truescore.sections.ranking.core import LeaderboardResults
 from truescore.sections.ranking.view import LeaderboardView
 from truescore.stats.concordance import concordance
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import passes
 
 if TYPE_CHECKING:
     from truescore.ranking.board import Board
@@ -99,7 +99,7 @@ def _decided_gaps(board: Board, data: Labelled) -> Floats:
         return np.zeros(len(board.comparisons.gap))
     found = mean.compare(part.for_p_values())
     return np.where(
-        adjust(found.p(settings.test), settings.correction) <= settings.alpha, found.gap, 0.0
+        passes(found.p(settings.test), settings.correction, settings.alpha), found.gap, 0.0
     )
 
 

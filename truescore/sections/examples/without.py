@@ -11,7 +11,7 @@ from truescore.render.numbers import whole
 from truescore.render.tables.model import Table, deciding, numbers, text
 from truescore.sections import Section
 from truescore.sections.examples.core import Audit, ExampleResults, ExamplesView
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import passes
 from truescore.stats.pairs import Comparisons
 from truescore.stats.ranks import verify_top
 
@@ -47,7 +47,7 @@ def _compute(audit: Audit, results: ExampleResults) -> Without | None:
         return Order(
             scores=scores.tolist(),
             ranks=ranks.tolist(),
-            distinguishable=int((adjust(p, settings.correction) <= settings.alpha).sum()),
+            distinguishable=int(passes(p, settings.correction, settings.alpha).sum()),
             leads=top.verified,
         )
 

@@ -11,7 +11,7 @@ from truescore.core.results import FloatOrNone, Record
 from truescore.ranking.leader import recheck_top
 from truescore.ranking.options import RankingSettings
 from truescore.ranking.subsets import BySubset, compare_by_subset
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import adjust_one, passes
 
 if TYPE_CHECKING:
     from truescore.ranking.ranked import Ranked
@@ -77,16 +77,15 @@ def findings_under(
     table: BySubset | None,
 ) -> Alternative:
     p = board.comparisons.p(settings.test)
-    adjusted = adjust(p, settings.correction)
     top_p, top_verified = recheck_top(top, board.judges, board.ranks, p, settings.alpha)
     gap = p_adjusted = differing = None
     if pair and table:
         at = pair_index(min(pair), max(pair), len(board.judges))
         gap = board.comparisons.gap[at] * (1 if pair[0] < pair[1] else -1) + 0.0
-        p_adjusted = float(adjusted[at])
+        p_adjusted = adjust_one(p, at, settings.correction)
         if len(board.subsets) > 1:
-            by_subset = adjust(table.p(settings.test)[0], settings.correction)
-            differing = int((by_subset <= settings.alpha).sum())
+            by_subset = passes(table.p(settings.test)[0], settings.correction, settings.alpha)
+            differing = int(by_subset.sum())
     return Alternative(
         choice=choice,
         value=value,
@@ -95,8 +94,8 @@ def findings_under(
         p_adjusted=p_adjusted,
         distinguishable=None if p_adjusted is None else p_adjusted <= settings.alpha,
         differing_subsets=differing,
-        distinguishable_pairs=int((adjusted <= settings.alpha).sum()),
-        pairs=len(adjusted),
+        distinguishable_pairs=int(passes(p, settings.correction, settings.alpha).sum()),
+        pairs=len(p),
         changes=[],
         top_p=top_p,
         top_verified=top_verified,

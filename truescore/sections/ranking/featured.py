@@ -21,7 +21,7 @@ from truescore.sections.ranking.exhibits import (
     breakdown_of,
 )
 from truescore.stats import power
-from truescore.stats.multiplicity import adjust, next_threshold
+from truescore.stats.multiplicity import next_threshold, passes
 
 _CLOSE_TO_CHANCE = 0.2  # as a share of the chance level
 
@@ -84,7 +84,7 @@ def feature(board: Ranked, results: RankingResults) -> Featured | None:
     )
     for s, errors in table.runs.items():
         detectable[s] = np.maximum(detectable[s], errors.detectable(threshold)[0])
-    by_bootstrap = adjust(table.p("bootstrap")[0], settings.correction) <= settings.alpha
+    by_bootstrap = passes(table.p("bootstrap")[0], settings.correction, settings.alpha)
     return Featured(
         overall=results.pairs.between(a, b),
         by_subset=breakdown,

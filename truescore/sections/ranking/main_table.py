@@ -20,7 +20,7 @@ from truescore.sections.ranking.alternatives import Robustness
 from truescore.sections.ranking.core import LeaderboardResults
 from truescore.sections.ranking.view import LeaderboardView
 from truescore.stats.intervals import Estimates
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import passes
 from truescore.stats.pairs import Comparisons
 
 # Past these it is no table for a paper, and its tests would be most of a report's time.
@@ -106,7 +106,7 @@ def _board_of(board: Board, rows: Ints, examples: Bools) -> Board | None:
 
 def _cells(board: Board, name: str, n: int, scores: Estimates, compared: Comparisons) -> Cells:
     settings, ranks = board.settings, board.ranks_under(scores.value)
-    decided = adjust(compared.p(settings.test), settings.correction) <= settings.alpha
+    decided = passes(compared.p(settings.test), settings.correction, settings.alpha)
     best = np.isfinite(scores.value)
     for first, other in ((compared.a, compared.b), (compared.b, compared.a)):
         best[other[decided & (ranks[first] == 1)]] = False

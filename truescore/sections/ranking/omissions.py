@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from truescore.core.arrays import Bools, Floats, Ints, pair_index
-from truescore.estimators.agreement import Coefficient
 from truescore.estimators.protocol import Part
 from truescore.sections.ranking.alternatives import Alternative
-from truescore.stats.multiplicity import adjust, adjust_one
+from truescore.stats.multiplicity import adjust_one, passes
 from truescore.stats.ranks import verify_top
 
 if TYPE_CHECKING:
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 
 _MOST_SUBSETS = 200
 # Over all the omissions, which keeps them to a few seconds.
-_MOST_TESTS = 500_000
-_MOST_COEFFICIENT_TESTS = 1500  # of which many need a convolution
 _MOST_COUNTED_CELLS = 200_000_000  # judges times examples, where differences can be counted
 _MOST_UNCOUNTED_CELLS = 20_000_000  # pairs times units
 
@@ -29,8 +26,7 @@ _MOST_UNCOUNTED_CELLS = 20_000_000  # pairs times units
 def judges_retested(board: Board) -> int:
     """How many of the leading judges have all their pairs tested again in each omission."""
     subsets = len(board.subsets)
-    is_coefficient = isinstance(board.estimator, Coefficient)
-    most = np.sqrt(2 * (_MOST_COEFFICIENT_TESTS if is_coefficient else _MOST_TESTS) / subsets)
+    most = np.sqrt(2 * board.estimator.affordable_tests / subsets)
     if board.counts_verdicts and not board.design.clustered:
         most = min(most, _MOST_COUNTED_CELLS / subsets / board.examples)
     else:
@@ -76,10 +72,10 @@ def without_each_subset(
         if np.isnan(gap[at]):
             continue
         adjusted = adjust_one(p, at, settings.correction)
-        decided = adjust(p, settings.correction) <= settings.alpha if is_whole else None
+        decided = passes(p, settings.correction, settings.alpha) if is_whole else None
         top = verify_top(-ranks.astype(float), own.a, own.b, p, settings.top, settings.alpha)
         same_top = np.argsort(ranks, kind="stable")[: settings.top].max() < settings.top
-        differing = adjust(np.delete(subset_p, s), settings.correction) <= settings.alpha
+        differing = passes(np.delete(subset_p, s), settings.correction, settings.alpha)
         yield Alternative(
             choice="without",
             value=board.subsets[s],

@@ -46,7 +46,7 @@ from truescore.sections.ranking.featured import featured_pair
 from truescore.sections.ranking.hidden import searched_judges
 from truescore.sections.ranking.omissions import without_each_subset
 from truescore.sections.ranking.view import LABELLED, RankingView
-from truescore.stats.multiplicity import adjust, find_hidden_differences
+from truescore.stats.multiplicity import find_hidden_differences, passes
 
 _BIGGEST_MOVERS = 5
 _COUNTS = {"pairs", "hidden"}  # which nearly every omission moves a little
@@ -68,7 +68,7 @@ def _try_alternatives(board: Board, pair: tuple[int, int], among: int) -> list[A
     top, searched = board.judges[: settings.top], _subset_tests(board, among)
 
     def with_hidden(row: Alternative, on: Board, chosen: ScoreSettings) -> Alternative:
-        decided = adjust(on.comparisons.p(chosen.test), chosen.correction) <= chosen.alpha
+        decided = passes(on.comparisons.p(chosen.test), chosen.correction, chosen.alpha)
         own, count = searched, min(among, len(on.judges))
         rows: Ints | slice
         if row.choice == "weights" and (on.subsets, set(on.judges[:count])) == (

@@ -30,7 +30,7 @@ from truescore.sections.ranking.core import (
 )
 from truescore.sections.ranking.published_stand_in import stands_in
 from truescore.sections.ranking.view import LeaderboardView, Terms
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import passes
 
 if TYPE_CHECKING:
     from truescore.inputs.score_list import ScoreList
@@ -131,7 +131,7 @@ def _compute(board: UnpairedBoard, results: LeaderboardResults) -> ScoresAlone:
     """Nested examples give all pairs their best p at once, so those are corrected as a family."""
     estimator, pairs, settings = board.estimator, results.pairs, board.settings
     best, are_shares = estimator.best_paired(), estimator.se is None
-    could = adjust(np.nan_to_num(best), settings.correction) <= settings.alpha
+    could = passes(np.nan_to_num(best), settings.correction, settings.alpha)
     return ScoresAlone(
         are_shares=are_shares,
         rounding=estimator.slack,

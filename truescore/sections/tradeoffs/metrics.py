@@ -23,7 +23,7 @@ from truescore.render.terminal import as_text
 from truescore.sections import Section
 from truescore.sections.ranking.core import LeaderboardResults, Unseen, unseen_of
 from truescore.sections.ranking.view import LeaderboardView
-from truescore.stats.multiplicity import adjust
+from truescore.stats.multiplicity import passes
 
 if TYPE_CHECKING:
     from truescore.ranking.board import Board
@@ -93,7 +93,7 @@ def _rank_by(board: Board, given: str) -> Metric:
     lower_is_better = metric_is_lower(given, are_verdicts=are_verdicts, from_logs=from_logs)
     direction = -1 if lower_is_better else 1
 
-    decided = adjust(compared.p(settings.test), settings.correction) <= settings.alpha
+    decided = passes(compared.p(settings.test), settings.correction, settings.alpha)
     beats = np.zeros((len(values), len(values)), dtype=bool)
     beats[compared.a, compared.b] = decided & (direction * compared.gap > 0)
     beats[compared.b, compared.a] = decided & (direction * compared.gap < 0)
