@@ -257,7 +257,8 @@ def _figure(
             bands.append(Area(*band(each.k, low, high), mark.colour, 0.12))
     ticks = max((each.k for each in curves), key=len)
     if log := ticks[-1] > len(ticks):
-        ticks = [k for k in ticks if k == 10 ** (len(str(k)) - 1)]
+        leading = (1, 2, 5) if ticks[-1] <= 100 else (1,)
+        ticks = [k for k in ticks if k / 10 ** (len(str(k)) - 1) in leading]
     x = Axis("k", ticks={k: whole(k) for k in ticks}, log=log, grid=True)
     y = Axis(f"pass^k (dashed), pass@k{scale.score_unit}", grid=True)
     return plot(width, 300 if width >= WIDE else 250, [*bands, *lines], x, y, list(marks.values()))
