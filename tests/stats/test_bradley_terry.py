@@ -60,7 +60,7 @@ def test_a_pair_is_a_wald_test_on_one_less_than_the_clusters():
     contrast = np.eye(MODELS)[3] - np.eye(MODELS)[2]
     statistic = contrast @ strengths / np.sqrt(contrast @ covariance @ contrast)
     found = compare_strengths(fit_strengths(votes), np.array([3, 2]), 0.05)
-    assert found.p("guarded")[0] == pytest.approx(2 * stats.t.sf(abs(statistic), 199))
+    assert found.p_values["wald"][0] == pytest.approx(2 * stats.t.sf(abs(statistic), 199))
 
 
 def bell_mccaffrey(votes, fit, contrast):
@@ -101,7 +101,7 @@ def test_few_clusters_get_bell_and_mccaffreys_terms_for_each_contrast(covariate)
         assert (variance[at], df[at]) == pytest.approx((cr2 * shortfall, freedom))
     found = compare_strengths(fit, np.array([5, 3]), 0.05)
     used = max(variance[5, 3], 2 / 3 * contrasts[5, 3] @ fit.naive_covariance @ contrasts[5, 3])
-    assert found.p("wald")[0] == pytest.approx(
+    assert found.p_values["wald"][0] == pytest.approx(
         2 * stats.t.sf(abs(found.gap[0]) / used**0.5, df[5, 3])
     )
 
@@ -114,7 +114,7 @@ def test_a_gap_that_one_cluster_decides_has_no_interval():
         fit_strengths(Votes(7, a, b, share, cluster)), np.array([6, 0, 5]), 0.05
     )
     assert np.isnan(found.low).tolist() == [True, True, False]
-    assert found.p("wald")[:2].tolist() == [1, 1]
+    assert found.p_values["wald"][:2].tolist() == [1, 1]
 
 
 def test_a_few_tied_votes_are_not_taken_for_certainty():

@@ -7,7 +7,7 @@ from truescore.estimators.sampling import Sampling
 from truescore.stats.prediction_powered.estimates import judge_bias
 from truescore.stats.prediction_powered.planning import labels_needed
 from truescore.stats.prediction_powered.strata import ALARM, group_balance_p, split
-from truescore.stats.prediction_powered.unseen import Tail
+from truescore.stats.unseen_tail import Tail
 
 LIMITS = (0.0, 1.0)
 

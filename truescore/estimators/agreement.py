@@ -15,8 +15,9 @@ from truescore.stats.agreement.comparisons import (
     has_constant_gold,
     undefined_comparisons,
 )
-from truescore.stats.agreement.estimates import estimate_agreement
+from truescore.stats.agreement.estimates import Measured, measure_agreement
 from truescore.stats.agreement.influence import agreement_values
+from truescore.stats.guard import Guard
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
@@ -48,6 +49,10 @@ class Coefficient(TableEstimator):
     def tests(self) -> tuple[str, ...]:
         return ("guarded", "bootstrap", "sign-flip")
 
+    @cached_property
+    def guard(self) -> Guard:
+        return self._measure(self.whole).guard
+
     @property
     def affordable_tests(self) -> int:
         return 1500  # many need a convolution
@@ -74,8 +79,13 @@ class Coefficient(TableEstimator):
 
     def estimate(self, part: Part | None = None) -> Estimates:
         part = part or self.whole
-        said, gold = part.of(self.said), part.of(self.gold)
-        return estimate_agreement(COEFFICIENTS[self.name], said, gold, part.design, self.alpha)
+        return self._measure(part).estimates(part.design)
+
+    def _measure(self, part: Part) -> Measured:
+        table = part.of(self.said), part.of(self.gold)
+        return measure_agreement(
+            COEFFICIENTS[self.name], *table, part.design, self.alpha, self.test
+        )
 
     def compare(self, part: Part | None = None, advance: Advance | None = None) -> Comparisons:
         part = part or self.whole
@@ -88,7 +98,7 @@ class Coefficient(TableEstimator):
             gold[None],
             part.design,
             alpha=self.alpha,
-            percentile=self.test == "bootstrap",
+            test=self.test,
             advance=advance,
         )[0][1]
 
@@ -104,5 +114,5 @@ class Coefficient(TableEstimator):
             np.array([part.of(each.gold) for each in estimators]),
             part.design,
             alpha=first.alpha,
-            percentile=first.test == "bootstrap",
+            test=first.test,
         )

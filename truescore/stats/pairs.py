@@ -28,8 +28,8 @@ class Comparisons:
     df: float
     level: float
     # By the test that gave them: "bootstrap", "sign-flip" and, under a guard, "gaffke" and
-    # "gaffke-heaviest", which are NaN where not taken. Ratings have "wald" alone, and corrected
-    # scores "t".
+    # "gaffke-heaviest", which are NaN where not taken. Ratings have "wald" and "gaffke", and
+    # corrected scores "t".
     p_values: dict[str, Floats]
     # The unseen unit's weight, times how far it could fall short of the gap; 0 without a guard.
     unseen: Floats | float = 0.0
@@ -40,7 +40,7 @@ class Comparisons:
     runs: Errors | None = None  # each gap's variance by source, where runs are allowed for
 
     def p(self, test: str) -> Floats:
-        """The p-values that a choice of test reports. A sole test serves for every choice.
+        """The p-values that a choice of test reports. With no choice, the largest of all.
 
         Args:
             test: "bootstrap" or "sign-flip"; "guarded", the largest of those two and Gaffke's; or
@@ -50,8 +50,8 @@ class Comparisons:
             Each pair's two-sided p-value, unadjusted.
         """
         taken = self.p_values
-        if len(taken) == 1:
-            return next(iter(taken.values()))
+        if "bootstrap" not in taken:
+            return np.asarray(np.maximum.reduce(list(taken.values())))
         if test in ("bootstrap", "sign-flip"):
             return taken[test]
         both = np.maximum(taken["bootstrap"], taken["sign-flip"])

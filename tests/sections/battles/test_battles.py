@@ -36,15 +36,15 @@ def ratings(results):
 
 
 @pytest.mark.parametrize(
-    ("cluster", "error", "fewest", "most"),
-    [("none", 27.86, 648, 648), ("pair", 31.2, 515, 515), (None, 37.8, 20, 20)],
+    ("cluster", "error", "pairs"),
+    [("none", 27.86, 648), ("pair", 31.2, 443), (None, 37.8, 0)],
 )
-def test_the_reference_values_of_llmfao(shared, cluster, error, fewest, most):
+def test_the_reference_values_of_llmfao(shared, cluster, error, pairs):
     results = truescore.rank_battles(shared / "llmfao/battles.csv.gz", cluster=cluster)
     first = results.leaderboard[0]
     assert (first.judge, first.score) == ("GPT 4", pytest.approx(1172.13, abs=0.005))
     assert first.se == pytest.approx(error, abs=0.05)
-    assert fewest <= results.summary.distinguishable <= most
+    assert results.summary.distinguishable == pairs
     if cluster is None:
         rows = {row.value: row.distinguishable_pairs for row in results.robustness.alternatives[1:]}
         assert (rows[""], rows["plain"]) == (648, 48)

@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from truescore.stats.agreement.coefficients import kappa, spearman, weighted_kappa
 from truescore.stats.agreement.comparisons import compare_tables
-from truescore.stats.agreement.estimates import estimate_agreement
+from truescore.stats.agreement.estimates import measure_agreement
 from truescore.stats.design import make_design
 
 ORACLES = {
@@ -49,7 +49,7 @@ def test_values_and_errors_match_the_oracle_and_its_cluster_jackknife(coefficien
         return [ORACLES[coefficient](said[j, rows, 0], true[j, rows, 0]) for j in (0, 1)]
 
     without = np.array([oracle(cluster != g) for g in range(60)])
-    own = estimate_agreement(coefficient, said, true, design, 0.05)
+    own = measure_agreement(coefficient, said, true, design, 0.05).estimates(design)
     assert own.value == pytest.approx(oracle(cluster >= 0), abs=1e-12)
     assert own.se == pytest.approx(np.sqrt(59 * without.var(axis=0)), rel=0.04)
     pair = compared(coefficient, said, true, design)
@@ -64,7 +64,7 @@ def test_weights_count_as_copies_of_the_examples(coefficient):
     design = make_design(subset, subset_weights=np.ones(2))
     copies = np.repeat(np.arange(120), np.where(subset == 0, 3, 1))
     expected = ORACLES[coefficient](said[0, copies, 0], true[0, copies, 0])
-    found = estimate_agreement(coefficient, said, true, design, 0.05)
+    found = measure_agreement(coefficient, said, true, design, 0.05).estimates(design)
     assert found.value[0] == pytest.approx(expected, abs=1e-12)
 
 
@@ -81,10 +81,10 @@ def test_influence_is_the_derivative_in_a_verdicts_weight(coefficient):
 @each_coefficient
 def test_a_repeat_adds_no_evidence_and_a_missing_one_loses_no_weight(coefficient):
     said, true = ratings(np.arange(50))
-    once = estimate_agreement(coefficient, said, true, plain(50), 0.05)
+    once = measure_agreement(coefficient, said, true, plain(50), 0.05).estimates(plain(50))
     said, true = np.tile(said, 2), np.tile(true, 2)
     said[:, ::3, 1] = np.nan
-    twice = estimate_agreement(coefficient, said, true, plain(50), 0.05)
+    twice = measure_agreement(coefficient, said, true, plain(50), 0.05).estimates(plain(50))
     for name in ("value", "se", "low", "high"):
         assert getattr(twice, name) == pytest.approx(getattr(once, name))
 
@@ -93,7 +93,7 @@ def test_a_repeat_adds_no_evidence_and_a_missing_one_loses_no_weight(coefficient
 def test_constant_perfect_and_identical_judges_keep_intervals_in_range(coefficient):
     true = np.broadcast_to((np.arange(40.0) % 2)[:, None], (4, 40, 1))
     said = np.stack([np.ones((40, 1)), true[0], true[0], 1 - true[0]])
-    own = estimate_agreement(coefficient, said, true, plain(40), 0.05)
+    own = measure_agreement(coefficient, said, true, plain(40), 0.05).estimates(plain(40))
     assert own.value.tolist() == [0, 1, 1, -1]
     assert own.low[0] < -0.02 and own.high[0] > 0.02
     assert 0.7 < own.low[1] < 0.93 and own.high[1] == 1 and own.low[3] == -1
@@ -101,7 +101,7 @@ def test_constant_perfect_and_identical_judges_keep_intervals_in_range(coefficie
     twins = 3
     assert (pairs.gap[twins], pairs.p("guarded")[twins]) == (0, 1)
     assert pairs.low[twins] < 0 < pairs.high[twins]
-    assert pairs.p("guarded")[0] < 1e-4
+    assert pairs.p("sign-flip")[0] < 1e-4 and pairs.p("guarded")[0] < 0.01
 
 
 def test_a_few_examples_of_a_rare_class_cannot_separate_two_judges():
@@ -126,5 +126,5 @@ def test_kappa_intervals_cover_with_a_rare_class(caught, false_alarms):
     said = rng.random(true.shape) < np.where(true, caught, false_alarms)
     cells = [0.05 * caught, 0.05 * (1 - caught), 0.95 * false_alarms, 0.95 * (1 - false_alarms)]
     truth = cohen_kappa_score([1, 0, 1, 0], [1, 1, 0, 0], sample_weight=cells)
-    own = estimate_agreement(kappa, 1.0 * said, 1.0 * true, plain(200), 0.05)
+    own = measure_agreement(kappa, 1.0 * said, 1.0 * true, plain(200), 0.05).estimates(plain(200))
     assert np.mean((own.low <= truth) & (truth <= own.high)) > 0.93

@@ -41,10 +41,11 @@ def audit_terms(results: LeaderboardResults, terms: Terms) -> Terms:
     errors = (row.se for row in results.leaderboard)
     scale = Scale.fitting(errors, percent=False, alpha=settings.alpha)
     gaps = "percentile" if settings.test == "bootstrap" else "gaps"
+    scores, gaps = ("guarded_scores", "guarded_gaps") if results.data.guard else ("scores", gaps)
     return replace(
         terms,
         scale=replace(scale, digits=max(scale.digits, 2)),
-        score_intervals=said["intervals"]["scores"].format(scale.level),
+        score_intervals=said["intervals"][scores].format(scale.level),
         gap_intervals=said["intervals"][gaps].format(scale.level),
     )
 

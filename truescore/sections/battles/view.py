@@ -26,6 +26,8 @@ class BattleView(RankingView):
         precise = min(row.se for row in results.leaderboard) < _WHOLE_POINTS_FROM
         scale = Scale(percent=False, digits=int(precise), alpha=settings.alpha, unit="points")
         intervals = words["intervals"].format(scale.level)
+        if self.allows_unseen:
+            intervals = labels_in("ranking")["intervals"]["widened"].format(intervals)
         noun = self.credits.noun or results.data.noun
         return Terms(
             scale=scale,
@@ -34,7 +36,7 @@ class BattleView(RankingView):
             score_intervals=intervals,
             gap_intervals=intervals,
             test=words["test"],
-            test_in_full=words["test_in_full"],
+            test_in_full=words["guarded_test" if self.allows_unseen else "test_in_full"],
             correction=labels_in("ranking")["correction"][settings.correction],
             examples=f"{results.data.examples:,} votes",
             unit=results.data.cluster_noun or "vote",
@@ -43,6 +45,12 @@ class BattleView(RankingView):
             subset="category",
             subsets="categories",
         )
+
+    @property
+    def allows_unseen(self) -> bool:
+        """Whether tests and intervals allow for one more cluster, in which a model fails."""
+        data = self.results.data
+        return data.units < data.examples and not self.results.predates(2)
 
     @property
     def contents(self) -> Iterable[str]:

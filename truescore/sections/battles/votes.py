@@ -60,6 +60,7 @@ def show_votes(view: BattleView) -> Display:
     return Display(
         {
             "thin": list(map(view.judge, results.thinly_measured)),
+            "allows_unseen": view.allows_unseen,
             "exact": exact,
             "baseline": view.baseline,
         },
@@ -67,7 +68,7 @@ def show_votes(view: BattleView) -> Display:
         # Every ranking has this table. A model without a rating is bounded, and none is excluded.
         tables={"excluded": Table({"judge": [], "reason": []}, [text("Model", [])])},
         values=values | {"excluded": whole(0)},
-        references=["bradley", "liang", *(["bell"] if exact else [])],
+        references=["bradley", "liang", *["bell"] * exact, *["gaffke"] * view.allows_unseen],
     )
 
 

@@ -31,6 +31,7 @@ class Setting:
     score: float  # every judge's, when they are equal
     lead: float = 0.25  # of the first, when they are not
     cluster_size: int = 1
+    failing: float = 0.0  # the share of clusters on which the last judge knows nothing
 
     def truth(self, habit: Shares, skill: float) -> float:
         table = skill * np.eye(len(habit)) + (1 - skill) * np.array(habit)
@@ -57,7 +58,9 @@ def _draw(setting: Setting, skills: Floats, design: Design, rng: np.random.Gener
     while gold.min() == gold.max():  # which a report refuses
         gold = rng.choice(answers, n, p=setting.gold)
     skill = np.repeat(skills[:, None], design.units, axis=1)
-    if design.clustered:
+    if setting.failing:
+        skill[-1] *= (rng.random(design.units) >= setting.failing) / (1 - setting.failing)
+    elif design.clustered:
         skill = rng.beta(3 * skill, 3 * (1 - skill))
     guesses = [rng.choice(answers, n, p=habit) for habit in setting.habits]
     said = np.where(rng.random((len(skills), n)) < skill[:, design.unit], gold, guesses)
@@ -86,7 +89,7 @@ def _trials(setting: Setting, rng: np.random.Generator) -> Iterator[Outcome]:
             yield {"default": marked(equal, unequal)}
 
 
-_RARE = (0.95, 0.05)
+_EVEN, _RARE = (0.5, 0.5), (0.95, 0.05)
 _STARS = (0.1, 0.2, 0.3, 0.25, 0.15)
 _MOSTLY_FIVE = (0.02, 0.02, 0.02, 0.04, 0.9)
 _GENEROUS, _HARSH, _ALWAYS_FIVE = (0, 0, 0.1, 0.4, 0.5), (0.3, 0.4, 0.3, 0, 0), (0, 0, 0, 0, 1.0)
@@ -94,6 +97,7 @@ _THREE_WAY = ((0.45, 0.45, 0.1), (0.9, 0.1, 0), (0.2, 0.3, 0.5))
 
 SETTINGS = {
     "kappa_clusters": Setting("kappa", 150, _THREE_WAY[0], _THREE_WAY, 0.5, cluster_size=5),
+    "kappa_failing_clusters": Setting("kappa", 400, _EVEN, (_EVEN,) * 2, 0.85, 0.14, 40, 0.13),
     "kappa_rare_class": Setting("kappa", 200, _RARE, (_RARE, (1, 0), (0.8, 0.2)), 0.5, 0.35),
     "kappa_constant_judge": Setting(
         "kappa", 100, (0.8, 0.2), ((0.8, 0.2), (1, 0), (0.5, 0.5)), 0, 0.4

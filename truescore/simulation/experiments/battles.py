@@ -29,6 +29,7 @@ class _Arena:
     form_cancels: bool = False  # over the clusters
     uneven: float = 0.0  # the spread of the log of a model's popularity from cluster to cluster
     style: float = 0.0  # the coefficient of length, in which the first models are the wordiest
+    failing: float = 0.0  # the share of clusters in which the last model loses every vote
     effort: float = 1.0
 
 
@@ -49,6 +50,10 @@ def _draw(arena: _Arena, strengths: Floats, rng: np.random.Generator) -> Votes:
     form = rng.uniform(-arena.form, arena.form, (len(arena.clusters), models))
     form -= arena.form_cancels * form.mean(axis=0)
     chance += np.minimum(chance, 1 - chance) * (form[cluster, a] - form[cluster, b])
+    if arena.failing:
+        kept = (rng.random(len(arena.clusters)) >= arena.failing)[cluster] / (1 - arena.failing)
+        last = [a == models - 1, b == models - 1]
+        chance = np.select(last, [chance * kept, 1 - (1 - chance) * kept], chance)
     tie = 2 * _TIES * np.minimum(chance, 1 - chance)
     luck = rng.random(votes)
     share = np.where(luck < tie, 0.5, luck < chance + tie / 2)
@@ -125,6 +130,8 @@ _ARENAS = {
     "battles_plain": _Arena(_EVEN, (800,), 0.6),
     "battles_few_clusters": _Arena(_EVEN, (100,) * 13, 0.9, form=0.5),
     "battles_unequal_clusters": _Arena(_EVEN, _UNEQUAL, 1.8, form=0.5),
+    "battles_failing_clusters": _Arena((1, 1), (100,) * 13, 1.0, failing=0.1),
+    "battles_many_clusters": _Arena(_EVEN, (25,) * 60, 0.7, form=0.5),
     "battles_two_large_clusters": _Arena((1, 1), (150, 150, *(5,) * 200), 0.6, form=0.5),
     "battles_unequal_counts": _Arena((4, 300, 100, 30, 10, 4, 2, 1), (1000,), 1.6),
     "battles_length_control": _Arena(_EVEN, (5,) * 200, 0.5, form=0.3, style=2.0, effort=0.25),

@@ -22,6 +22,7 @@ class Setting:
     orders: int
     longer_wins: float
     cluster_size: int = 1
+    rare: float = 0.0  # the share of clusters in which a judge's taste is for the longer alone
 
 
 def _trial(setting: Setting, design: Design, rng: np.random.Generator) -> dict[str, float]:
@@ -33,6 +34,8 @@ def _trial(setting: Setting, design: Design, rng: np.random.Generator) -> dict[s
     gold, present = np.broadcast_to(gold, shape), np.ones(shape, dtype=bool)
     # Within a cluster a judge has a taste for one length, and across clusters those cancel.
     taste = rng.uniform(0, 1, (len(_SKILLS), design.units, 1))[:, design.unit]
+    if setting.rare:
+        taste = np.where(taste < setting.rare, 1, (0.5 - setting.rare) / (1 - setting.rare))
     guess = longer * np.where(rng.random(shape) < (taste if design.clustered else 0.5), 1, -1)
     knows = rng.random((*shape[:2], 1)) < _SKILLS
 
@@ -65,6 +68,7 @@ def _trials(setting: Setting, rng: np.random.Generator) -> Iterator[Outcome]:
 
 SETTINGS = {
     "leans_in_clusters": Setting(150, 2, 0.7, cluster_size=5),
+    "leans_in_rare_clusters": Setting(1200, 1, 0.5, cluster_size=100, rare=0.15),
     "leans_rarely_tested": Setting(200, 1, 0.95),
 }
 SCENARIOS = tuple(

@@ -8,8 +8,8 @@ import numpy as np
 from truescore.core.arrays import Floats, Ints
 from truescore.stats import tails
 from truescore.stats.agreement.coefficients import Coefficient
-from truescore.stats.agreement.estimates import estimate_with_correlations
-from truescore.stats.agreement.influence import Linearised, linearise
+from truescore.stats.agreement.estimates import measure_agreement
+from truescore.stats.agreement.influence import Linearised
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons, compare_all, compare_each
@@ -52,7 +52,7 @@ def compare_tables(
     design: Design,
     *,
     alpha: float,
-    percentile: bool = False,
+    test: str = "guarded",
     advance: Callable[[int], None] | None = None,
 ) -> list[tuple[Estimates, Comparisons]]:
     """Estimate each judge's coefficient and compare every pair, within each table.
@@ -64,31 +64,38 @@ def compare_tables(
         verdicts, gold: (tables, J, n, R), NaN where there is none. Gold must vary for every judge.
         design: How the examples are weighed and grouped.
         alpha: One minus the confidence level.
-        percentile: Give the bootstrap's percentile intervals.
+        test: The value of `--test`.
         advance: Called with the number of pairs in each finished batch.
 
     Returns:
-        For each table, the estimates and the pairs, with bootstrap and sign-flip p-values.
+        For each table, the estimates and the pairs, with the p-values of each test.
     """
     tables, judges, examples = verdicts.shape[:3]
     verdicts, gold = (each.reshape(tables * judges, examples, -1) for each in (verdicts, gold))
-    linear = linearise(coefficient, verdicts, gold, design)
-    own, correlation = estimate_with_correlations(
-        coefficient, verdicts, gold, linear, design, alpha
-    )
+    measured = measure_agreement(coefficient, verdicts, gold, design, alpha, test)
+    linear, own, guard = measured.linear, measured.unguarded, measured.guard
+    rows, percentile = np.arange(tables * judges).reshape(tables, judges), test == "bootstrap"
     compared = compare_each(
         linear.pseudo_values.reshape(tables, judges, examples),
         design,
         verdicts=False,
         alpha=alpha,
         percentile=percentile,
+        guards=None if guard.is_needless(design) else list(map(guard.among, rows)),
         advance=advance,
     )
-    rows = np.arange(tables * judges).reshape(tables, judges)
     a, b = rows[:, compared[0].a], rows[:, compared[0].b]
     exchanged = _exchange_p(linear, design, a.ravel(), b.ravel()).reshape(a.shape)
-    below, above, r = own.value - own.low, own.high - own.value, correlation[a, b]
+    below, above, r = own.value - own.low, own.high - own.value, measured.correlations[a, b]
     down, up = _combined(below[a], above[b], r), _combined(above[a], below[b], r)
+    gap, low, high = np.array([(pairs.gap, pairs.low, pairs.high) for pairs in compared]).swapaxes(
+        0, 1
+    )
+    if guard.applies(design):
+        low, high = np.fmin(low, gap - down), np.fmax(high, gap + up)
+    elif not percentile:
+        low, high = gap - down, gap + up
+    own = measured.estimates(design)
     return [
         (
             Estimates(own.value[at], own.se[at], own.low[at], own.high[at], own.level),
@@ -96,8 +103,11 @@ def compare_tables(
                 pairs,
                 p_values=pairs.p_values
                 | {"sign-flip": np.maximum(pairs.p("sign-flip"), exchanged[table])},
-                low=np.maximum(pairs.low if percentile else pairs.gap - down[table], -2.0),
-                high=np.minimum(pairs.high if percentile else pairs.gap + up[table], 2.0),
+                low=np.maximum(low[table], -2.0),
+                high=np.minimum(high[table], 2.0),
+                wins=None,  # a pseudo-value is no score of its unit
+                losses=None,
+                p_sign=None,
             ),
         )
         for table, (at, pairs) in enumerate(zip(rows, compared, strict=True))

@@ -1,13 +1,16 @@
 """Errors and intervals for a coefficient of agreement ("Coefficients" in docs/methods.md)."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import scipy
 
 from truescore.core.arrays import Floats
 from truescore.stats import intervals
-from truescore.stats.agreement.coefficients import Coefficient, spearman
+from truescore.stats.agreement.coefficients import Coefficient, kappa, spearman
 from truescore.stats.agreement.influence import Linearised, Rows, linearise, rows_of
 from truescore.stats.design import Design
+from truescore.stats.guard import Guard, widen_scores
 from truescore.stats.intervals import Estimates
 
 # A rare class, or a judge that never errs or never varies, leaves cells of the table empty, and
@@ -17,46 +20,57 @@ _PSEUDO_LEVELS = 7
 _FEWEST_FROM_KURTOSIS = 10  # below that, the pseudo-examples do the widening
 
 
-def estimate_agreement(
-    coefficient: Coefficient, verdicts: Floats, gold: Floats, design: Design, alpha: float
-) -> Estimates:
-    """Each judge's coefficient, with its error and interval. Gold must vary.
+@dataclass(frozen=True)
+class Measured:
+    """Each judge's coefficient, with what comparing the judges needs."""
 
-    Args:
-        coefficient: `kappa`, `weighted_kappa`, `spearman` or the like.
-        verdicts, gold: (J, n, R) judges by examples by repeats; NaN where there is none.
-        design: How the examples are weighed and grouped.
-        alpha: One minus the confidence level.
+    linear: Linearised
+    unguarded: Estimates
+    correlations: Floats  # (J, J) of their errors
+    guard: Guard  # its limits are those of a unit's mean pseudo-value
 
-    Returns:
-        The estimates of `estimate_with_correlations`.
-    """
-    linear = linearise(coefficient, verdicts, gold, design)
-    return estimate_with_correlations(coefficient, verdicts, gold, linear, design, alpha)[0]
+    def estimates(self, design: Design) -> Estimates:
+        """The estimates that a page shows.
+
+        Args:
+            design: The one that they were measured under.
+
+        Returns:
+            Intervals within -1 and 1, widened for an unseen unit where the guard applies.
+        """
+        found, guard = self.unguarded, self.guard
+        if guard.applies(design):
+            limits = guard.lowest, guard.highest
+            found = widen_scores(
+                found, self.linear.pseudo_values, design, *limits, guard.weight(design)
+            )
+        return replace(found, low=np.maximum(found.low, -1.0), high=np.minimum(found.high, 1.0))
 
 
-def estimate_with_correlations(
+def measure_agreement(
     coefficient: Coefficient,
     verdicts: Floats,
     gold: Floats,
-    linear: Linearised,
     design: Design,
     alpha: float,
-) -> tuple[Estimates, Floats]:
-    """Estimate coefficients that are already linearised. Gold must vary.
+    test: str = "guarded",
+) -> Measured:
+    """Each judge's coefficient, with its error and interval. Gold must vary.
 
     The interval spans two: Fisher's z, and a t interval with the pseudo-examples added.
 
     Args:
         coefficient: `kappa`, `weighted_kappa`, `spearman` or the like.
         verdicts, gold: (J, n, R) judges by examples by repeats; NaN where there is none.
-        linear: From `linearise`, on the same arguments.
         design: How the examples are weighed and grouped.
         alpha: One minus the confidence level.
+        test: The value of `--test`.
 
     Returns:
-        The estimates, with intervals within -1 and 1, and the (J, J) correlations of their errors.
+        The estimates, and the guard for an unseen unit with gold like the rest, on which a judge
+        is as wrong or as right as can be.
     """
+    linear = linearise(coefficient, verdicts, gold, design)
     by_example = design.contributions(linear.pseudo_values)
     by_unit = design.by_unit(by_example)
     value, t = (
@@ -66,10 +80,10 @@ def estimate_with_correlations(
     se = np.sqrt(by_unit**2 @ design.inflation)
     worth = intervals.effective_examples(design, (by_example**2).sum(1), (by_unit**2).sum(1))
 
-    centre, unseen = np.empty((2, len(value)))
+    centre, unseen, lowest, highest = np.empty((4, len(value)))
     influence = np.empty(by_example.shape)
     for j, rows in enumerate(rows_of(verdicts, gold)):
-        centre[j], influence[j], unseen[j] = _with_pseudo_examples(
+        centre[j], influence[j], unseen[j], (lowest[j], highest[j]) = _with_pseudo_examples(
             coefficient, rows, design, worth[j]
         )
     smoothed = design.by_unit(design.contributions(influence))
@@ -81,7 +95,22 @@ def estimate_with_correlations(
     low = np.minimum.reduce([np.tanh(np.arctanh(inside) - half_width), centre - t * spread, value])
     high = np.maximum.reduce([np.tanh(np.arctanh(inside) + half_width), centre + t * spread, value])
     estimates = Estimates(value, se, np.maximum(low, -1.0), np.minimum(high, 1.0), 1 - alpha)
-    return estimates, covariance / np.maximum(np.outer(spread, spread), 1e-300)
+    seen = value[:, None] + by_unit / design.unit_weights
+    guard = Guard(
+        lowest=np.minimum(lowest, seen.min(axis=1)),
+        highest=np.maximum(highest, seen.max(axis=1)),
+        guessed=np.zeros(len(value), dtype=bool),
+        declared=False,
+        single_verdicts=coefficient is kappa and not any(map(_varies_by_repeat, (verdicts, gold))),
+        test=test,
+    )
+    return Measured(
+        linear, estimates, covariance / np.maximum(np.outer(spread, spread), 1e-300), guard
+    )
+
+
+def _varies_by_repeat(table: Floats) -> bool:
+    return bool((np.fmin.reduce(table, axis=2) < np.fmax.reduce(table, axis=2)).any())
 
 
 def _degrees_of_freedom(by_unit: Floats, design: Design) -> Floats:
@@ -93,10 +122,11 @@ def _degrees_of_freedom(by_unit: Floats, design: Design) -> Floats:
 
 def _with_pseudo_examples(
     coefficient: Coefficient, rows: Rows, design: Design, worth: float
-) -> tuple[float, Floats, float]:
-    """The value, the real examples' influence, and the variance that the pseudo-examples add.
+) -> tuple[float, Floats, float, tuple[float, float]]:
+    """The value, the real examples' influence, the variance added, and a unit's limits.
 
-    They are spread evenly over the table of verdicts against gold.
+    The pseudo-examples are spread evenly over the table of verdicts against gold, so their
+    influences tell the worst and the best verdict for each gold.
     """
     true = said = _spread_over(rows.gold)
     if coefficient is spearman:  # which lets a judge have a scale of its own
@@ -114,7 +144,11 @@ def _with_pseudo_examples(
         np.concatenate([rows.weights(design.weights) * (1 - part), np.full(cells, part / cells)]),
     )
     unseen = part * float(np.mean(fit.influence[real:] ** 2)) / (worth + _PSEUDO_EXAMPLES)
-    return fit.value, rows.means(fit.influence[:real]) * (1 - part), unseen
+    table = fit.value + fit.influence[real:].reshape(len(said), len(true))
+    nearest = np.searchsorted((true[1:] + true[:-1]) / 2, rows.gold)
+    shares = np.bincount(nearest, rows.weights(design.weights), len(true))
+    limits = float(table.min(axis=0) @ shares), float(table.max(axis=0) @ shares)
+    return fit.value, rows.means(fit.influence[:real]) * (1 - part), unseen, limits
 
 
 def _spread_over(values: Floats) -> Floats:

@@ -15,6 +15,7 @@ import scipy
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats import tails
 from truescore.stats.agreement.shares import (
+    allow_for_unseen,
     degrees_of_freedom,
     kish_size,
     mean_over_repeats,
@@ -22,6 +23,7 @@ from truescore.stats.agreement.shares import (
     variance_of,
 )
 from truescore.stats.design import Design
+from truescore.stats.intervals import Estimates
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,8 @@ def estimate_leans(leans: Leans, design: Design, alpha: float, limit: float = 0.
         limit: The largest possible size: 1/2 for a lean, 1 for an excess.
 
     Returns:
-        The estimates. Each p is the larger of a t test's and a sign-flip test's.
+        The estimates. Each p is the largest of a t test's, a sign-flip test's and, for clusters,
+        Gaffke's (2005).
     """
     value = np.where(np.abs(leans.value) < 1e-13, 0.0, leans.value)
     spread = np.sqrt(variance_of(leans.smoothed, design) + leans.unseen)
@@ -142,10 +145,11 @@ def estimate_leans(leans: Leans, design: Design, alpha: float, limit: float = 0.
     by_unit[np.abs(by_unit) < 1e-12 / design.units] = 0.0
     flips = tails.sign_flip_p(by_unit, np.ones(by_unit.shape), smooth=True)
     towards = np.maximum(leans.centre * np.sign(value), 0.0)
-    return LeanEstimates(
-        value=value,
-        se=np.sqrt(variance_of(leans.influence, design)),
-        low=np.clip(leans.centre - half, -limit, value),
-        high=np.clip(leans.centre + half, value, limit),
-        p=np.maximum(2 * scipy.special.stdtr(df, -towards / spread), flips),
+    low, high = (
+        np.clip(leans.centre - half, -limit, value),
+        np.clip(leans.centre + half, value, limit),
     )
+    found = Estimates(value, np.sqrt(variance_of(leans.influence, design)), low, high, 1 - alpha)
+    found, unseen = allow_for_unseen(found, leans.influence, leans.weights, design, (-limit, limit))
+    p = np.maximum.reduce([2 * scipy.special.stdtr(df, -towards / spread), flips, unseen])
+    return LeanEstimates(value, found.se, found.low, found.high, p)

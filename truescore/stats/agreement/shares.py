@@ -1,6 +1,6 @@
 """A share among some of the verdicts, such as the passes among those that gold passes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -9,6 +9,7 @@ from truescore.core.arrays import Floats
 from truescore.stats import intervals
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
+from truescore.stats.worst_case import worst_case_interval, worst_case_p
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,42 @@ def degrees_of_freedom(weights: Floats, design: Design) -> Floats:
     return np.asarray(np.clip(units - 1, 1.0, design.df))
 
 
+def allow_for_unseen(
+    found: Estimates,
+    influence: Floats,
+    weights: Floats,
+    design: Design,
+    limits: tuple[float, float],
+) -> tuple[Estimates, Floats]:
+    """Allow for one more cluster, whose own value lies at a limit (Gaffke 2005).
+
+    Args:
+        found: The estimates of shares, or of sums of them.
+        influence, weights: (J, n) each example's. A row of weights sums to one.
+        design: How the examples are weighed and grouped.
+        limits: The least and the most that a cluster's value could be.
+
+    Returns:
+        The estimates with intervals that are no narrower, and the p-values for a value of zero.
+        Without clusters, the estimates as they are, and p-values of 0.
+    """
+    if not design.clustered:
+        return found, np.zeros(len(weights))
+    held = design.by_unit(weights)
+    values = np.nan_to_num(found.value)[:, None] * held + design.by_unit(influence * design.weights)
+    counts = 1.0 * (held > 0)
+    weight, ends = 1 / counts.sum(axis=1).clip(1), np.outer(limits, np.ones(len(held)))
+    low, high = worst_case_interval(
+        values, counts, held, limits=(ends[0], ends[1]), weight=weight, alpha=1 - found.level
+    )
+    widened = replace(
+        found,
+        low=np.where(low < found.low, low.clip(limits[0]), found.low),
+        high=np.where(high > found.high, np.minimum(high, limits[1]), found.high),
+    )
+    return widened, worst_case_p(values, counts, *(ends * weight))
+
+
 def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float) -> Estimates:
     """Estimate the share of hits among the verdicts that count.
 
@@ -90,7 +127,8 @@ def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float)
         alpha: One minus the confidence level.
 
     Returns:
-        The shares, with Wilson (1927) intervals at the effective sample size.
+        The shares, with Wilson (1927) intervals at the effective sample size, widened for an
+        unseen cluster.
     """
     shares = shares_among(hits, counted, design)
     value, variance = shares.value, variance_of(shares.influence, design)
@@ -103,7 +141,8 @@ def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float)
         df = degrees_of_freedom(shares.weights, design)
         t = np.asarray(scipy.special.stdtrit(df, 1 - alpha / 2), dtype=float)
         low, high = intervals.wilson_effective(value, variance * varies, most, t, alpha)
-    return Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+    found = Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+    return allow_for_unseen(found, shares.influence, shares.weights, design, (0, 1))[0]
 
 
 def estimate_difference(
@@ -118,7 +157,8 @@ def estimate_difference(
         alpha: One minus the confidence level.
 
     Returns:
-        The differences, from -1 to 1, with the intervals of Bonett and Price (2012).
+        The differences, from -1 to 1, with the intervals of Bonett and Price (2012), widened for
+        an unseen cluster.
     """
     halves = shares_among((differences + counted) / 2, counted, design)
     value, influence = 2 * halves.value - 1, 2 * halves.influence
@@ -130,7 +170,8 @@ def estimate_difference(
     )
     variance, t = variance_of(influence, design), intervals.t_quantile(design, alpha)
     low, high = intervals.bonett_price(value, variance, np.minimum(worth, halves.examples), t)
-    return Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+    found = Estimates(value, np.sqrt(variance), low, high, 1 - alpha)
+    return allow_for_unseen(found, influence, halves.weights, design, (-1, 1))[0]
 
 
 def mean_over_repeats(values: Floats, present: Floats) -> Floats:

@@ -15,6 +15,15 @@ _CERTAIN = 30.0  # log odds
 
 
 @dataclass(frozen=True)
+class Exposure:
+    """What one more cluster could do to each model. All are (J,)."""
+
+    wins: Floats  # over the model's information, as are its losses
+    losses: Floats
+    clusters: Floats  # in which it met another
+
+
+@dataclass(frozen=True)
 class Fit:
     """The strengths of J models and the effects of K covariates, in log odds. P is J + K."""
 
@@ -26,6 +35,7 @@ class Fit:
     concentration: Floats  # (J,) the sum of the squared shares of a model's information by unit
     df: Floats  # (J,) from those shares
     by_cluster: ByCluster | None  # where the clusters are few
+    exposure: Exposure | None  # where some cluster holds several votes
 
 
 @dataclass(frozen=True)
@@ -105,7 +115,12 @@ def fit_strengths(votes: Votes) -> Fit | None:
             by_cluster = ByCluster(bread, np.array(grams), scores.toarray(), votes.models)
     dispersion = residual_squares.sum() / np.sum(counted.n * spread)
 
-    share = information / np.bincount(model, copies * information)[model]
+    held = np.bincount(model, copies * information)
+    share, exposure = information / held[model], None
+    if units < len(votes):
+        wins = np.bincount(np.append(a, b), np.append(votes.share, 1 - votes.share))
+        losses = np.bincount(np.append(a, b)) - wins
+        exposure = Exposure(wins / held, losses / held, np.bincount(model).astype(float))
     strengths, effects = np.split(parameters, [votes.models])
     return Fit(
         strengths=strengths - strengths.mean(),
@@ -116,6 +131,7 @@ def fit_strengths(votes: Votes) -> Fit | None:
         concentration=np.bincount(model, copies * share**2).astype(float),
         df=_degrees_of_freedom(model, share, copies),
         by_cluster=by_cluster,
+        exposure=exposure,
     )
 
 

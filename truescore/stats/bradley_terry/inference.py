@@ -6,6 +6,7 @@ import scipy
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats.bradley_terry.few_clusters import of_contrasts
 from truescore.stats.bradley_terry.fit import Fit
+from truescore.stats.bradley_terry.unseen import Fall
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
@@ -24,16 +25,27 @@ def estimate_parameters(fit: Fit, alpha: float, *, plain: bool = False) -> Estim
 
     Returns:
         Values in log odds, with sandwich errors and t intervals; none for a model in one unit.
+        A strength's is widened for an unseen cluster.
     """
     each = np.arange(len(fit.covariance))
     se, se_used, df = _errors(fit, each, each, plain)
     half = scipy.special.stdtrit(df, 1 - alpha / 2) * se_used
     value = np.append(fit.strengths, fit.effects)
-    return Estimates(value, se, value - half, value + half, 1 - alpha)
+    below, above = half, half.copy()
+    if fit.exposure and not plain:
+        own, models = fit.exposure, len(fit.strengths)
+        moved = 1 - 1 / models  # a strength is measured from a mean that moves with it
+        for side, slope in ((below, own.wins), (above, own.losses)):
+            reach = Fall(slope, own.clusters, se[:models] / moved).reach(alpha / 2)
+            side[:models] = np.maximum(side[:models], moved * reach)
+    return Estimates(value, se, value - below, value + above, 1 - alpha)
 
 
 def compare_strengths(fit: Fit, models: Ints, alpha: float, *, plain: bool = False) -> Comparisons:
     """Test every pair of models by Wald's test, on the t distribution.
+
+    On clustered votes a gap must also outlast one unseen cluster in which the leader loses every
+    vote, and one in which the other wins every vote (Gaffke 2005).
 
     Args:
         fit: From `fit_strengths`.
@@ -55,14 +67,28 @@ def compare_strengths(fit: Fit, models: Ints, alpha: float, *, plain: bool = Fal
     own = df != fit.units - 1  # a quantile is slow, and most pairs share one
     half[own] = scipy.special.stdtrit(df[own], 1 - alpha / 2) * se_used[own]
     statistic = np.divide(np.abs(gap), se_used, out=np.zeros(len(a)), where=se_used > 0)
+    wald = 2 * scipy.special.stdtr(df, -statistic)
+    below, above, guarded, unseen = half, half, np.zeros(len(a)), np.zeros(len(a))
+    if fit.exposure and not plain:
+        wins, losses, clusters = fit.exposure.wins, fit.exposure.losses, fit.exposure.clusters
+        for model, down, up in ((a, wins, losses), (b, losses, wins)):
+            fall, rise, erasure = (
+                Fall(slope, clusters[model], se)
+                for slope in (down[model], up[model], np.where(gap > 0, down[model], up[model]))
+            )
+            below = np.maximum(below, fall.reach(alpha / 2))
+            above = np.maximum(above, rise.reach(alpha / 2))
+            guarded = np.fmax(guarded, np.minimum(2 * erasure.p(np.abs(gap)), 1.0))
+            unseen = np.fmax(unseen, erasure.slope / erasure.clusters)
     return Comparisons(
-        p_values={"wald": 2 * scipy.special.stdtr(df, -statistic)},
+        p_values={"wald": wald, "gaffke": guarded},
         a=first,
         b=second,
         gap=gap,
         se=se * rated,
-        low=gap - half,
-        high=gap + half,
+        low=gap - below,
+        high=gap + above,
+        unseen=unseen,
         effective_examples=df + 1,
         df=float(np.median(df)) if len(df) else fit.units - 1.0,
         level=1 - alpha,

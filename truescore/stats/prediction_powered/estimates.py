@@ -10,7 +10,7 @@ from truescore.stats.design import Design, rounding_noise
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 from truescore.stats.prediction_powered.strata import label_weights, number_apart
-from truescore.stats.prediction_powered.unseen import Tail
+from truescore.stats.unseen_tail import Tail
 
 Limits = tuple[float, float]  # the lowest and the highest possible label
 
