@@ -61,7 +61,8 @@ def align(table: LongTable, origin: Origin, reading: Reading, *, of_runs: bool =
     notes += _guess_notice(table, len(examples), int(scored.sum()))
 
     if rows := stand_ins(table, cells):
-        notes.append(Notice("The ids are text, so rows are published for them.", Topic.READING))
+        text = "The ids are text, which is never published, so examples are named by their rows."
+        notes.append(Notice(text, Topic.READING))
 
     units = _units(table, cells)
     if units and units.is_evident and not reading.cluster:

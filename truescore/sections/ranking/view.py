@@ -177,7 +177,8 @@ class RankingView(View[RankingResults]):
     def contents(self) -> Iterable[str]:
         names = [row.judge for row in self.results.leaderboard]
         yield f"It held {count(len(names), self.terms.noun)}: {listing(names)}."
-        yield f"It held {self.terms.examples}, in {listing(self.results.subsets.names)}."
+        subsets = self.results.subsets.names
+        yield f"It held {self.terms.examples}{f', in {listing(subsets)}' if subsets[1:] else ''}."
 
     @property
     def example_options(self) -> Mapping[str, object]:
