@@ -14,6 +14,7 @@ from truescore.stats.tilted import TiltedSum, cis
 _LEAST_TILT = 0.5
 _BLOCK = 4  # frequencies taken between two looks at whether phi has died
 _MOST_FREQUENCIES = 400
+_PASS_CELLS = 8_000  # frequencies times columns times pairs, below which a pass is all fixed cost
 _MOST_EXACT_WORK = 30_000  # frequencies times columns; past it one FFT is quicker
 # Minus the log of the mass that may lie a period away.
 _NEGLIGIBLE_IF_EXACT, _NEGLIGIBLE_IF_SMOOTH = 32.0, 9.0
@@ -78,10 +79,10 @@ def upper_tail(
         least = np.minimum(
             plateau[cut] / 2, np.minimum(0.7 * part.mixing(reached[cut]), 1.5 * _MIXED)
         )
-        for first in 2 * np.pi / suspects[:, cut]:
-            t = first * np.ceil(reached[cut] / np.maximum(first, 1e-9))
-            new = (t > 0) & (t * step[cut] < np.pi + 1e-6)  # a true lattice is allowed for
-            integral[cut[new & (part.mixing(t) < least)]] = np.nan
+        first = 2 * np.pi / suspects[:, cut]
+        t = first * np.ceil(reached[cut] / np.maximum(first, 1e-9))
+        new = (t > 0) & (t * step[cut] < np.pi + 1e-6)  # a true lattice is allowed for
+        integral[cut[(new & (part.mixing(t) < least)).any(axis=0)]] = np.nan
     # The rule also counts the whole mass once for each period below x.
     below = np.exp(-tilt * period)
     return np.asarray(np.exp(log_bound) * integral / period - below / (1 - below))
@@ -97,29 +98,32 @@ def _integrate(tilted: TiltedSum, plan: Floats) -> tuple[Floats, Floats]:
     x, tilt, spacing, period, last, exact = plan
     total, open_ = spacing / -np.expm1(-spacing * tilt), np.ones(len(rows), dtype=bool)
     turn = cis(tilted.values * (2 * np.pi / period))
-    turned = tilted.chances * np.ones_like(turn)
-    for first in range(1, _MOST_FREQUENCIES + 1, _BLOCK):
-        if not len(rows):
-            break
-        index = np.arange(first, first + _BLOCK)[:, None]
-        t = index * (2 * np.pi / period)
-        phi = np.array([tilted.characteristic(np.multiply(turned, turn, out=turned)) for _ in t])
+    turned, taken = tilted.chances, 0
+    while len(rows) and taken < _MOST_FREQUENCIES:
+        # Few pairs take several blocks at once, and each stops at the first that settles it.
+        wanted = min(_PASS_CELLS // turn.size, taken + 8 * _BLOCK, _MOST_FREQUENCIES - taken)
+        index = taken + np.arange(1, max(1, wanted // _BLOCK) * _BLOCK + 1).reshape(-1, _BLOCK, 1)
+        taken += index.size
+        powers = np.empty((index.size, *turn.shape), dtype=complex)
+        for power in powers:
+            turned = np.multiply(turned, turn, out=power)
+        turned, t = turned.copy(), index * (2 * np.pi / period)
+        phi = tilted.characteristic(powers).reshape(t.shape)
         kernel = spacing / -np.expm1(-spacing * (tilt + 1j * t))
-        total += 2 * ((phi * cis(-t * x) * kernel).real * (index <= last)).sum(axis=0)
+        terms = (phi * cis(-t * x) * kernel).real * (index <= last)
+        totals = total + 2 * terms.sum(axis=1).cumsum(axis=0)
 
-        whole = index[-1] >= last
-        dead = (np.abs(phi).max(axis=0) * (tilt + 1) < _DEAD * t[-1]) & (exact == 0)
+        total, t, whole = totals[-1], t[:, -1], index[:, -1] >= last
+        dead = (np.abs(phi).max(axis=1) * (tilt + 1) < _DEAD * t) & (exact == 0)
         for octave in range(_OCTAVES):
             if dead.any():
-                dead &= tilted.mixing(t[-1] * 2**octave) > _MIXED
-        done = open_ & (whole | dead)
-        integral[rows[done]], reached[rows[done]] = (
-            total[done],
-            np.where(whole, np.inf, t[-1])[done],
-        )
-        open_ &= ~done
-        if open_.mean() < 0.75:
-            kept = np.flatnonzero(open_)
+                dead &= tilted.mixing(t * 2**octave) > _MIXED
+        settled = whole | dead
+        (done,) = (open_ & settled.any(axis=0)).nonzero()
+        at = settled[:, done].argmax(axis=0), done
+        integral[rows[done]], reached[rows[done]] = totals[at], np.where(whole, np.inf, t)[at]
+        open_[done] = False
+        if len(kept := open_.nonzero()[0]) < 0.75 * len(rows):
             tilted = tilted.among(kept)
             rows, total, open_, plan = rows[kept], total[kept], open_[kept], plan[:, kept]
             turn, turned = turn.take(kept, axis=1), turned.take(kept, axis=1)

@@ -46,13 +46,13 @@ class TiltedSum(ABC):
 
     @abstractmethod
     def characteristic(self, turned: _Complexes) -> _Complexes:
-        """The characteristic function phi, at one frequency t for each pair.
+        """The characteristic function phi, at some frequencies t for each pair.
 
         Args:
-            turned: (columns, pairs) `chances` times exp(i t values).
+            turned: (frequencies, columns, pairs) `chances` times exp(i t values). It is spoilt.
 
         Returns:
-            (pairs,) phi(t).
+            (frequencies, pairs) phi(t).
         """
 
     @abstractmethod
@@ -60,10 +60,10 @@ class TiltedSum(ABC):
         """How many units are out of phase. Among few, a small phi is mere chance.
 
         Args:
-            t: (pairs,) frequencies.
+            t: (..., pairs) frequencies.
 
         Returns:
-            (pairs,) rough counts. They only steer, so the far faster single precision serves.
+            (..., pairs) rough counts. They only steer, so the far faster single precision serves.
         """
 
     @abstractmethod
@@ -102,11 +102,11 @@ class Resampled(TiltedSum):
         self.mean, self.variance = self.draws * mean, self.draws * np.maximum(square - mean**2, 0)
 
     def characteristic(self, turned: _Complexes) -> _Complexes:
-        return np.asarray(turned.sum(axis=0) ** self.draws)
+        return np.asarray(turned.sum(axis=1) ** self.draws)
 
     def mixing(self, t: Floats) -> Floats:
-        angle = np.multiply(self.values, t, dtype=np.float32)
-        wave = (np.einsum("kp,kp->p", self.shares, part(angle)) for part in (np.cos, np.sin))
+        angle = np.multiply(self.values, t[..., None, :], dtype=np.float32)
+        wave = (np.einsum("kp,...kp->...p", self.shares, part(angle)) for part in (np.cos, np.sin))
         return np.asarray((self.draws - np.hypot(*wave)) / 2)
 
     def plateau(self) -> Floats:
@@ -129,15 +129,14 @@ class Flipped(TiltedSum):
         self.variance = np.einsum("kp,kp,kp->p", freedom, self.values, self.values)
 
     def characteristic(self, turned: _Complexes) -> _Complexes:
-        factors = turned.copy()
-        np.multiply(turned.imag, self.lean, out=factors.imag)
+        turned.imag *= self.lean
         if self.repeated.any():
-            np.power(factors, self.counts, out=factors, where=self.counts > 1)
-        return np.asarray(factors.prod(axis=0))
+            np.power(turned, self.counts, out=turned, where=self.counts > 1)
+        return np.asarray(turned.prod(axis=1))
 
     def mixing(self, t: Floats) -> Floats:
-        sine = np.sin(np.multiply(self.values, t, dtype=np.float32))
-        return np.asarray(np.einsum("kp,kp->p", self.freedom, sine * sine) / 2)
+        sine = np.sin(np.multiply(self.values, t[..., None, :], dtype=np.float32))
+        return np.asarray(np.einsum("kp,...kp->...p", self.freedom, sine * sine) / 2)
 
     def plateau(self) -> Floats:
         return np.asarray(self.freedom.sum(axis=0) / 4)

@@ -206,7 +206,7 @@ def _saddlepoint(values: Floats, counts: Floats, start: Floats) -> tuple[Floats,
     rows = np.arange(len(values))
     left, right = -1 / values.max(axis=1), -1 / values.min(axis=1)
     low, high = left, right
-    t = np.clip(start, 0.98 * left, 0.98 * right)
+    t = np.minimum(np.maximum(start, 0.98 * left), 0.98 * right)
     for _ in range(_MOST_STEPS):
         ratios = t[:, None] * values
         ratios += 1
@@ -214,16 +214,18 @@ def _saddlepoint(values: Floats, counts: Floats, start: Floats) -> tuple[Floats,
         slope = np.vecdot(counts, ratios)
         curvature = np.vecdot(counts, np.square(ratios, out=ratios))
         solved[:, rows] = t, curvature
-        open_ = np.abs(slope) > np.sqrt(curvature) * np.clip(1e-4 * t * t * curvature, 1e-12, 1e-4)
-        if not open_.any():
+        tolerance = np.minimum(np.maximum(1e-4 * t * t * curvature, 1e-12), 1e-4)
+        open_ = np.abs(slope) > np.sqrt(curvature) * tolerance
+        if not (unsolved := np.count_nonzero(open_)):
             break
-        low, high = np.where(slope > 0, t, low), np.where(slope > 0, high, t)
+        rising = slope > 0
+        low, high = np.where(rising, t, low), np.where(rising, high, t)
         # Newton's step, with the pole that lies ahead divided out so that it is never crossed.
-        ahead = np.where(slope > 0, right, left) - t
+        ahead = np.where(rising, right, left) - t
         newton = t + slope / (curvature + slope / ahead)
         newton = np.where((newton > low) & (newton < high), newton, (low + high) / 2)
         t = np.where(open_, newton, t)
-        if open_.mean() < 0.6:
+        if unsolved < 0.6 * len(rows):
             rows, values, counts = rows[open_], values[open_], counts[open_]
             t, low, high, left, right = (a[open_] for a in (t, low, high, left, right))
     return solved[0], solved[1]

@@ -89,7 +89,7 @@ def measure_unanchored(
         correlations = shared_error.correlations(np.tensordot(weights, prompt_moments, 1))
         return float(np.maximum(0.0, 1 - correlations.mean()))
 
-    replicates = np.array([disagreement(prompts.resample(rng)) for _ in range(RESAMPLES)])
+    replicates = np.array([disagreement(prompts.resample(rng)[0]) for _ in range(RESAMPLES)])
     observed = disagreement(np.full(len(prompts), 1 / len(prompts)))
     return Geometry(disagreement=percentile_estimate(observed, replicates, len(prompts)))
 
@@ -102,7 +102,7 @@ def _resamples(
     for done in range(0, RESAMPLES, _TOGETHER):
         count = min(_TOGETHER, RESAMPLES - done)
         drawn = [[each.prompts.resample(rng) for each in samples] for _ in range(count)]
-        own, *other = map(np.array, zip(*drawn, strict=True))
+        own, *other = map(np.vstack, zip(*drawn, strict=True))
         fits: list[Calibration | None] = [calibration] * count
         if fitting:
             fits = list(map(_refit, fitting.moments(other[0]), other[0] @ fitting.prompt_means))

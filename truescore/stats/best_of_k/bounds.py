@@ -14,6 +14,7 @@ from truescore.stats.best_of_k.prompts import Prompts
 RISK = 0.025  # for the variance, and again for the tail
 _SPAN = 2.5  # of a prompt's statistic, which lies in [-1/2, 2]
 EXCESS_CAP, REGRET_CAP = 2.0, 1.0
+_CELLS_AT_ONCE = 50_000  # resamples times candidates, which stay in the processor's cache
 LAMBDAS = np.array([-2, -1, -0.5, -0.25, 0.25, 0.5, 1, 2])
 
 
@@ -136,23 +137,28 @@ def check_tail(
     if not z.any():
         return None
     variances = prompts.means(z * z)
-    blocks = [(which, z[rows]) for which, rows in prompts.blocks]
+    blocks = [(which, z[rows.T]) for which, rows in prompts.blocks]
 
     def excess(weights: Floats) -> Floats:
-        if not (variance := weights @ variances):
-            return np.asarray(-(LAMBDAS**2) / 2)
-        mgf, by_row = np.zeros(8), weights / prompts.sizes
+        """For each row of weights."""
+        variance = weights @ variances
+        scale = 0.25 / np.sqrt(np.where(variance > 0, variance, np.inf))
+        mgf, by_row = np.zeros((len(weights), 8)), weights / prompts.sizes
         for which, block in blocks:
-            drawn = by_row[which] > 0
             # Each lambda doubles the last, so squaring saves exponentials. The clip stops overflow.
-            growth = np.exp(np.clip(block[drawn] * (0.25 / np.sqrt(variance)), -40, 40))
-            both = np.array([growth, 1 / growth])
+            both, shares = np.empty((2, len(scale), *block.shape)), by_row[:, None, which]
+            np.multiply(scale[:, None, None], block, out=both[1])
+            np.exp(both[1].clip(-40, 40, out=both[1]), out=both[1])
+            np.reciprocal(both[1], out=both[0])
             for step in range(4):
-                mgf[[4 + step, 3 - step]] += (by_row[which[drawn]] @ both).sum(axis=1)
-                both *= both
+                if step:
+                    both *= both
+                mgf[:, [3 - step, 4 + step]] += np.vecdot(both, shares).sum(axis=2).T
         return np.asarray(np.log(mgf) - LAMBDAS**2 / 2)
 
-    replicates = np.array([excess(prompts.resample(rng)) for _ in range(resamples)])
+    size = max(1, _CELLS_AT_ONCE // len(z))
+    counts = [min(size, resamples - done) for done in range(0, resamples, size)]
+    replicates = np.vstack([excess(prompts.resample(rng, count)) for count in counts])
     level = 0.05 / len(LAMBDAS)
     low, high = np.quantile(replicates, [level, 1 - level], axis=0)
-    return TailCheck(excess(np.full(len(prompts), 1 / len(prompts))), low, high)
+    return TailCheck(excess(np.full((1, len(prompts)), 1 / len(prompts)))[0], low, high)

@@ -83,19 +83,22 @@ class Prompts:
         matrices = np.empty((len(self), columns.shape[1], columns.shape[1]))
         for prompts, rows in self.blocks:
             block = centred[rows]
-            matrices[prompts] = np.einsum("pai,paj->pij", block, block) / (rows.shape[1] - 1)
+            matrices[prompts] = block.mT @ block / (rows.shape[1] - 1)
         return matrices
 
-    def resample(self, rng: np.random.Generator) -> Floats:
-        """Draw a bootstrap sample of the prompts (Efron 1979).
+    def resample(self, rng: np.random.Generator, count: int = 1) -> Floats:
+        """Draw bootstrap samples of the prompts (Efron 1979).
 
         Args:
             rng: The source of randomness.
+            count: How many.
 
         Returns:
-            (prompts,) weights, summing to one.
+            (count, prompts) weights; each row sums to one.
         """
-        return np.bincount(rng.integers(len(self), size=len(self)), minlength=len(self)) / len(self)
+        n = len(self)
+        drawn = rng.integers(n, size=(count, n)) + n * np.arange(count)[:, None]
+        return np.bincount(drawn.ravel(), minlength=count * n).reshape(count, n) / n
 
     def label_effect(self, values: Floats, label: Ints) -> tuple[float, float] | None:
         """Test whether candidates' labels predict their values within prompts.
