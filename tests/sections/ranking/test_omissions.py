@@ -4,7 +4,7 @@ import pytest
 from support import page_text
 
 import truescore
-from truescore.sections.ranking import omissions
+from truescore.estimators.mean import MeanScore
 
 
 def table():
@@ -48,7 +48,7 @@ def test_the_finding_names_the_subset_that_the_lead_rests_on(tmp_path):
 
 def test_a_table_too_large_to_retest_whole_still_retests_first_place(monkeypatch):
     whole = left_out(truescore.analyse(table()))
-    monkeypatch.setattr(omissions, "_MOST_TESTS", 1)
+    monkeypatch.setattr(MeanScore, "affordable_tests", 1)
     for subset, row in left_out(truescore.analyse(table())).items():
         assert (row.top_verified, row.pairs) == (whole[subset].top_verified, None)
 
