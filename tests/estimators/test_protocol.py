@@ -63,9 +63,9 @@ RESAMPLED = {"bootstrap", "sign-flip"}
     [
         (verdicts, RESAMPLED | {"gaffke", "gaffke-heaviest"}),
         (mixed, RESAMPLED | {"gaffke", "gaffke-heaviest"}),
-        (kappa, RESAMPLED),
+        (kappa, RESAMPLED | {"gaffke", "gaffke-heaviest"}),
         (corrected, {"t"}),
-        (ratings, {"wald"}),
+        (ratings, {"wald", "gaffke"}),
     ],
 )
 def test_scores_gaps_and_order_fit_together(make, tests):

@@ -81,3 +81,13 @@ def test_a_gap_of_two_ratings_is_guarded_as_their_share_of_wins(chance):
     )
     assert 2 * own.low[0] == pytest.approx(pair.low[0])
     assert compare_strengths(fit, np.arange(2), 0.05, plain=True).p("guarded")[0] < 0.001
+
+
+@pytest.mark.parametrize("size", [1, 0.2])
+def test_a_covariate_s_effect_is_guarded_as_the_share_of_votes_that_follow_it(size):
+    follows, model = flips(0.6), np.zeros(len(CLUSTER), int)
+    won = np.where(SIDE > 0, follows, 1 - follows)
+    fit = fit_strengths(Votes(2, model, model + 1, won, CLUSTER, size * SIDE[:, None]))
+    own = estimate_parameters(fit, 0.05)
+    ends = expit(size * np.array([own.low[-1], own.high[-1]]))
+    assert ends == pytest.approx(interval(follows, 0, 1), abs=0.015)

@@ -49,7 +49,7 @@ def test_the_reference_values_of_llmfao(shared, cluster, error, pairs):
         rows = {row.value: row.distinguishable_pairs for row in results.robustness.alternatives[1:]}
         assert (rows[""], rows["plain"]) == (648, 48)
         headline, _, narrower = document(results).findings
-        assert re.findall(r"\b\d[\d,]*", headline) == ["20", "1,711", "13", "16"]
+        assert re.findall(r"\b\d[\d,]*", headline) == ["13", "1,711"]
         assert narrower.startswith(f"On these 13 prompts, {len(results.on_these.pair)} of")
         assert 20 < len(results.on_these.pair) <= min(rows["pair"], rows["worker"])
         columns = document(results).article.tables["robustness"].columns

@@ -72,8 +72,11 @@ def show(view: RankingView) -> Display | None:
     shown = [lean for lean in ordered if lean.distinguishable]
     swayed = next((lean for lean in shown if lean.lean != "self"), None)
     table, scale = _table(view, sides.leans, list(biases.values())), scale_for(view)
+    data = view.results.data
+    allows_unseen = data.units < data.examples and not view.results.predates(2)
     return Display(
         facts={
+            "allows_unseen": allows_unseen,
             "sides": sides,
             "s": scale,
             "judge": view.judge,
@@ -93,7 +96,7 @@ def show(view: RankingView) -> Display | None:
         tables={"leans": table},
         figures=plots,
         values={f"{x.lean}_lean:{view.judge(x.judge)}": scale.gap(x.value) for x in sides.leans},
-        references=["agresti"] if biases else [],
+        references=["agresti", *["gaffke"] * allows_unseen] if biases else [],
         terminal=for_terminal("leans", table) if biases else "",
     )
 

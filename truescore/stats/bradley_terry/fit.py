@@ -16,11 +16,15 @@ _CERTAIN = 30.0  # log odds
 
 @dataclass(frozen=True)
 class Exposure:
-    """What one more cluster could do to each model. All are (J,)."""
+    """What one more cluster could do to each parameter. All are (P,).
 
-    wins: Floats  # over the model's information, as are its losses
+    A covariate wins the votes that go the way of its sign.
+    """
+
+    wins: Floats  # over the parameter's information, as are its losses
     losses: Floats
-    clusters: Floats  # in which it met another
+    clusters: Floats  # in which it has a part
+    moved: Floats  # how far it moves with one unit of log odds
 
 
 @dataclass(frozen=True)
@@ -118,9 +122,7 @@ def fit_strengths(votes: Votes) -> Fit | None:
     held = np.bincount(model, copies * information)
     share, exposure = information / held[model], None
     if units < len(votes):
-        wins = np.bincount(np.append(a, b), np.append(votes.share, 1 - votes.share))
-        losses = np.bincount(np.append(a, b)) - wins
-        exposure = Exposure(wins / held, losses / held, np.bincount(model).astype(float))
+        exposure = _exposure(each, held, np.bincount(model), np.diag(bread), units)
     strengths, effects = np.split(parameters, [votes.models])
     return Fit(
         strengths=strengths - strengths.mean(),
@@ -132,6 +134,25 @@ def fit_strengths(votes: Votes) -> Fit | None:
         df=_degrees_of_freedom(model, share, copies),
         by_cluster=by_cluster,
         exposure=exposure,
+    )
+
+
+def _exposure(
+    votes: _Rows, held: Floats, clusters: Ints, variances: Floats, units: int
+) -> Exposure:
+    """`held` and `clusters` are each model's information and count of clusters."""
+    sides, won, z = np.append(votes.a, votes.b), votes.wins, votes.z
+    wins = np.bincount(sides, np.append(won, 1 - won))
+    size = np.abs(z).sum(axis=0)
+    towards = won @ z.clip(0) - (1 - won) @ z.clip(None, 0)
+    typical = (z**2).sum(axis=0) / size
+    information = np.append(held, 1 / (variances[votes.models :] * typical))
+    return Exposure(
+        wins=np.append(wins, towards) / information,
+        losses=np.append(np.bincount(sides) - wins, size - towards) / information,
+        clusters=np.append(clusters, np.full(len(size), units)).astype(float),
+        # A strength is measured from a mean that moves with it.
+        moved=np.append(np.full(votes.models, 1 - 1 / votes.models), 1 / typical),
     )
 
 

@@ -25,19 +25,16 @@ def estimate_parameters(fit: Fit, alpha: float, *, plain: bool = False) -> Estim
 
     Returns:
         Values in log odds, with sandwich errors and t intervals; none for a model in one unit.
-        A strength's is widened for an unseen cluster.
+        They are widened for an unseen cluster.
     """
     each = np.arange(len(fit.covariance))
     se, se_used, df = _errors(fit, each, each, plain)
     half = scipy.special.stdtrit(df, 1 - alpha / 2) * se_used
     value = np.append(fit.strengths, fit.effects)
-    below, above = half, half.copy()
-    if fit.exposure and not plain:
-        own, models = fit.exposure, len(fit.strengths)
-        moved = 1 - 1 / models  # a strength is measured from a mean that moves with it
-        for side, slope in ((below, own.wins), (above, own.losses)):
-            reach = Fall(slope, own.clusters, se[:models] / moved).reach(alpha / 2)
-            side[:models] = np.maximum(side[:models], moved * reach)
+    below = above = half
+    if (own := fit.exposure) and not plain:
+        falls = (Fall(slope, own.clusters, se / own.moved) for slope in (own.wins, own.losses))
+        below, above = (np.maximum(half, own.moved * fall.reach(alpha / 2)) for fall in falls)
     return Estimates(value, se, value - below, value + above, 1 - alpha)
 
 
