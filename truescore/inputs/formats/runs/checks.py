@@ -96,8 +96,11 @@ def account_for(
         )
         complete = run.is_complete and not stands_in
         asked = run.contents, run.answers, run.details
-        sizes = run.examples_held, run.examples_held / (share_held(run, metric) or 1)
-        accounts.append(UsedRun(run.system, run.task, metric, complete, run.path, *sizes, *asked))
+        held = run.examples_held
+        planned = held / (share_held(run, metric) or 1)
+        accounts.append(
+            UsedRun(run.system, run.task, metric, complete, run.path, held, planned, *asked)
+        )
 
     for run in unscored:
         # It was never named by its settings, so it counts against every variant of its model.
