@@ -1,6 +1,7 @@
 // Each check measures the page as it is laid out, and returns what it finds wrong.
-const shown = (selector, within = document) => [...within.querySelectorAll(selector)]
-  .filter((e) => e.checkVisibility() && e.getBoundingClientRect().width > 1);
+const isShown = (e) => e.checkVisibility() && e.getBoundingClientRect().width > 1;
+const shown = (selector, within = document) => [...within.querySelectorAll(selector)].filter(isShown);
+const firstShown = (selector, within) => Array.prototype.find.call(within.querySelectorAll(selector), isShown);
 const where = (e) => `${e.closest("[id]")?.id}: ${e.textContent.trim().slice(0, 40)}`;
 
 function inkOf(e) {
@@ -24,7 +25,7 @@ const columnsOf = (box) => shown("thead tr:last-child th + th", box);
 
 // Where columns begin to show: beside the names, unless those stand above their rows.
 function startOf(box) {
-  const name = shown("tbody th", box)[0].getBoundingClientRect(), cell = shown("tbody td:not(.line)", box)[0]?.getBoundingClientRect();
+  const name = firstShown("tbody th", box).getBoundingClientRect(), cell = firstShown("tbody td:not(.line)", box)?.getBoundingClientRect();
   return cell && cell.top < name.bottom - 2 ? name.right : box.getBoundingClientRect().left;
 }
 
@@ -43,7 +44,7 @@ function decidingColumnsOutOfView() {
 
 // Text that shows in part, at an edge or behind the names, or that runs out of its cell.
 function cutText(boxes = shown(".scroll")) {
-  return boxes.filter((box) => shown("tbody th", box).length).flatMap((box) => {
+  return boxes.filter((box) => firstShown("tbody th", box)).flatMap((box) => {
     const edges = [startOf(box), edgeOf(box)];
     return shown("thead th + th, .groups span, tbody tr:nth-child(-n+4) > *", box).filter((cell) => {
       if (isBlank(cell) || cell.matches(".groups th")) return false;
@@ -54,10 +55,13 @@ function cutText(boxes = shown(".scroll")) {
 }
 
 function untitledColumns(box) {
-  const inView = ({ left, right }) => left > startOf(box) - 4 && right < edgeOf(box) + 4;
-  return shown(".groups th", box).filter((group) => {
+  const groups = shown(".groups th", box);
+  if (!groups.length) return [];
+  const start = startOf(box), edge = edgeOf(box), columns = columnsOf(box).map((heading) => heading.getBoundingClientRect());
+  const inView = ({ left, right }) => left > start - 4 && right < edge + 4;
+  return groups.filter((group) => {
     const { left, right } = group.getBoundingClientRect(), title = group.firstElementChild;
-    const read = columnsOf(box).map((heading) => heading.getBoundingClientRect()).some((own) => own.left > left - 1 && own.right < right + 1 && inView(own));
+    const read = columns.some((own) => own.left > left - 1 && own.right < right + 1 && inView(own));
     return read && (isBlank(title) || !inkOf(title).every(inView));
   }).map(where);
 }
@@ -96,7 +100,7 @@ function unmarkedScrolling() {
 
 function cellsOffTheirHeadings() {
   return shown("table").flatMap((table) => {
-    const row = shown("tbody tr", table)[0];
+    const row = firstShown("tbody tr", table);
     return shown("thead tr:last-child th", table).filter((heading) => row
       && Math.abs(heading.getBoundingClientRect().right - row.cells[heading.cellIndex].getBoundingClientRect().right) > 1).map(where);
   });

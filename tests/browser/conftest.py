@@ -43,7 +43,9 @@ def base(site):
 
 @pytest.fixture(scope="package")
 def chromium():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    # The shell is the same engine without its window, at half the cost.
+    installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    program = os.environ.get("CHROMIUM") or installed
     need("browser", program, "Chromium is not on PATH, and CHROMIUM is not set")
     with sync_playwright() as playwright:
         # Playwright turns off background networking and updates.

@@ -25,6 +25,20 @@ _QUIET_FIREFOX = {
     "services.settings.server": "data:,#remote-settings-dummy/v1",
     "toolkit.telemetry.enabled": False,
 }
+# What Firefox does around a page costs more than the page.
+_BARE_FIREFOX = {
+    "browser.cache.disk.enable": False,
+    "browser.chrome.site_icons": False,
+    "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
+    "browser.translations.enable": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "extensions.enabledScopes": 0,
+    "extensions.formautofill.addresses.supported": "off",
+    "extensions.formautofill.creditCards.supported": "off",
+    "places.history.enabled": False,
+    "reader.parse-on-load.enabled": False,
+}
 
 
 class Tab:
@@ -34,9 +48,10 @@ class Tab:
         self.base, self.faults, self._size = base, [], None
 
     def open(self, path, size=WIDE):
-        self._fit(size)
-        if "#" in path:  # or a page that is open already would only scroll
+        # Or the page that is open would only scroll, or be laid out again for nothing.
+        if "#" in path or size != self._size:
             self._go("about:blank")
+        self._fit(size)
         self._go(path if "://" in path else self.base + path)
         self.settle()
         return self
@@ -164,9 +179,10 @@ class FirefoxTab(Tab):
         options = webdriver.FirefoxOptions()
         options.binary_location, options.enable_bidi = program, True
         options.add_argument("-headless")
+        options.add_argument("--kiosk")
         saving = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
         saving["browser.download.alwaysOpenPanel"] = False
-        for name, value in (_QUIET_FIREFOX | saving).items():
+        for name, value in (_QUIET_FIREFOX | _BARE_FIREFOX | saving).items():
             options.set_preference(name, value)
         driver = self._driver = webdriver.Firefox(options, webdriver.FirefoxService(geckodriver))
         driver.script.add_javascript_error_handler(self.faults.append)

@@ -85,6 +85,7 @@ def test_no_serious_accessibility_violation(one_tab, path, scheme, size):
 def test_the_html_validates(site):
     validator = TOOLS / "vnu-jar/build/dist/vnu.jar"
     need("browser", validator.exists() and shutil.which("java"), "needs Java, and npm ci in .ci")
-    line = ["java", "-Xss8m", "-XX:TieredStopAtLevel=1", "-jar", validator, "--errors-only"]
+    briefly = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    line = ["java", "-Xss8m", *briefly, "-jar", validator, "--errors-only"]
     run = subprocess.run([*line, *(site / path for path in PAGES)], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr[:3000]
