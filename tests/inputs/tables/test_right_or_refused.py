@@ -10,7 +10,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
+from support import ROOT, wide
 
 import truescore
 from truescore import InputError, compare, read
@@ -368,3 +368,10 @@ def test_no_earlier_pass_outlives_a_refusal(mistake, cli, tmp_path):
     (tmp_path / "summary.md").write_text("mine")
     assert cli("compare", path, path, *mistake, "-o", tmp_path).status == 2
     assert (tmp_path / "summary.md").read_text() == "mine"
+
+
+def test_one_extreme_cost_does_not_put_a_system_on_another_scale():
+    costs = np.random.default_rng(0).lognormal(3, 1, (5, 40))
+    costs[0, 0], costs[1] = 1e5, 1000 * costs[1]
+    said = [notice.text for notice in truescore.read(wide(costs)).origin.notices]
+    assert any("very different scale from the rest: 'sim-001'." in text for text in said)

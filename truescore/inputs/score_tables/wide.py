@@ -186,10 +186,9 @@ def check_scales(sheet: Sheet, columns: list[str], table: Floats, guesses: list[
             f"Ranked as systems, though they hold one value throughout: {listing(constant)}. "
             "Leave out a column that is no system with --ignore."
         )
-    far = [name for name, peak in peaks.items() if peak and not 0.1 < peak / typical < 10]
-    if typical > 1 and 0 < len(far) < len(scores) / 2:
+    if typical > 1 and 0 < len(far := _on_another_scale(scores)) < len(scores) / 2:
         guesses.append(
-            f"Ranked as systems, though on a far other scale than the rest: {listing(far)}. "
+            f"Ranked as systems, though on a very different scale from the rest: {listing(far)}. "
             "Leave out a column that is no system with --ignore."
         )
     odd = [name for name, row in scores.items() if not is_verdict(row).all()]
@@ -198,6 +197,14 @@ def check_scales(sheet: Sheet, columns: list[str], table: Floats, guesses: list[
             f"{odd[0]!r} was ranked as a system, though the others hold verdicts and it does not. "
             "If it is a cost or a metric, leave it out with --ignore."
         )
+
+
+def _on_another_scale(scores: dict[str, Floats]) -> list[str]:
+    """By their medians, since one extreme cost says nothing of a column's scale."""
+    sizes = {name: np.abs(row[np.abs(row) > 0]) for name, row in scores.items()}
+    usual = {name: np.median(each) for name, each in sizes.items() if len(each)}
+    typical = np.quantile([*usual.values()], 0.5, method="lower")
+    return [name for name, size in usual.items() if not 0.1 < size / typical < 10]
 
 
 def _sign_of_ids(values: Floats, is_far_out: bool) -> str | None:
