@@ -195,3 +195,16 @@ def test_without_runs_the_limits_say_so(tmp_path):
 def test_seeds_halve_the_findings_of_aann(shared):
     found = truescore.analyse(shared / "aann/runs.parquet", subset="none")
     assert found.summary.distinguishable == 159 and found.pairs.p[0] > 0.5
+
+
+def test_a_panel_is_not_called_better_than_a_judge_whose_runs_differ_by_as_much():
+    rng = np.random.default_rng(0)
+    luck = rng.random((5, 2000))
+    rows = [
+        pd.DataFrame({"judge": f"j{j}", "seed": seed, "score": 1 * (luck[j] < rate)})
+        for j in range(5)
+        for seed, rate in enumerate((0.75, 0.95))
+    ]
+    table = pd.concat(rows).reset_index(names="example")
+    assert truescore.analyse(table, run="none").panels.majority_differs
+    assert not truescore.analyse(table).panels.majority_differs

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from truescore.core.arrays import Floats
 from truescore.core.results import FloatOrNone, Record
+from truescore.estimators.runs import OverRuns
 from truescore.ranking.board import Board
 from truescore.render.article import Display, show_table
 from truescore.render.numbers import fixed, percent, whole
@@ -58,6 +60,12 @@ def _compute(board: Board, results: RankingResults) -> Panels | None:
     best = int(errors.sum(axis=1).argmin())
     rivals = np.array([majority_vote(errors).majority_errors, errors[best]])
     compared = board.mean_of_other(rivals, sampling, verdicts=True).compare()
+    if isinstance(board.estimator, OverRuns):
+        # The majority is taken to vary between runs as much as its least stable member.
+        runs, members = board.estimator.runs, board.order[: len(top)]
+        least_stable = int(runs.variance(board.whole).total[members].argmax())
+        part = replace(board.whole, judges=members[[least_stable, best]])
+        compared = runs.gaps(compared, part.for_own_test())
     p = float(compared.p(board.settings.test)[0])
     return Panels(
         examples=len(decided),
