@@ -120,7 +120,8 @@ def test_the_documents_of_a_log_that_share_a_passage_are_one_unit(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "by", "units"),
     [
-        ({"prompt": ASKED, "worker": ROW % 11}, "prompt", 15),
+        ({"prompt": ASKED, "worker": ROW % 17}, "prompt", 15),
+        ({"prompt": ASKED, "worker": ROW % 11}, "worker", 11),
         ({"conversation_id": GROUP}, "conversation_id", 15),
         ({"prompt": np.where(GROUP, ASKED, "")}, "prompt", 22),
         ({"prompt": UNIQUE, "user_id": GROUP}, "user_id", 15),

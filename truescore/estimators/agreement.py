@@ -78,8 +78,7 @@ class Coefficient(TableEstimator):
         )
 
     def estimate(self, part: Part | None = None) -> Estimates:
-        part = part or self.whole
-        return self._measure(part).estimates(part.design)
+        return self.over_crossed(part, lambda by: self._measure(by).estimates(by.design), (-1, 1))
 
     def _measure(self, part: Part) -> Measured:
         table = part.of(self.said), part.of(self.gold)
@@ -88,7 +87,11 @@ class Coefficient(TableEstimator):
         )
 
     def compare(self, part: Part | None = None, advance: Advance | None = None) -> Comparisons:
-        part = part or self.whole
+        if not (part := part or self.whole).design.crossed:
+            return self._compare_by_units(part, advance)
+        return self.over_crossed(part, self._compare_by_units, (-2, 2))
+
+    def _compare_by_units(self, part: Part, advance: Advance | None = None) -> Comparisons:
         said, gold = part.of(self.said), part.of(self.gold)
         if has_constant_gold(gold):
             return undefined_comparisons(len(gold), part.design, self.alpha)

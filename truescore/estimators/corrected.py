@@ -211,7 +211,10 @@ class CorrectedScore(TableEstimator):
         )
 
     def estimate(self, part: Part | None = None) -> Estimates:
-        return self.means(part).estimates(self.alpha)
+        return self.over_crossed(part, lambda by: self.means(by).estimates(self.alpha), self.limits)
 
     def compare(self, part: Part | None = None, advance: Advance | None = None) -> Comparisons:
-        return self.means(part).comparisons(self.alpha)
+        span = self.limits[1] - self.limits[0]
+        return self.over_crossed(
+            part, lambda by: self.means(by).comparisons(self.alpha), (-span, span)
+        )

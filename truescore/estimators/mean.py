@@ -112,8 +112,15 @@ class MeanScore(TableEstimator):
     def _subset_means(self) -> Floats:
         return group_means(self.scores, self.sampling.subset)
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and highest possible score, as far as they are known."""
+        return (0.0, 1.0) if self.verdicts else self.score_range or (-np.inf, np.inf)
+
     def estimate(self, part: Part | None = None) -> Estimates:
-        part = part or self.whole
+        return self.over_crossed(part, self._estimate_by_units, self.limits)
+
+    def _estimate_by_units(self, part: Part) -> Estimates:
         if self.scores.shape != (len(part.judges), len(part.examples)):
             return self._estimate([self], part.of(self.scores), part)
         # Reordering the results spares a copy of a large table.
@@ -136,6 +143,20 @@ class MeanScore(TableEstimator):
         Returns:
             What `compare` gives for each part, in order.
         """
+        if not self.sampling.crossed:
+            return self._compare_by_units(parts, advance)
+        span, found = self.limits[1] - self.limits[0], []
+        for part in parts:
+            found.append(
+                self.over_crossed(part, lambda by: self._compare_by_units([by])[0], (-span, span))
+            )
+            if advance:
+                advance(len(found[-1].gap))
+        return found
+
+    def _compare_by_units(
+        self, parts: Iterable[Part], advance: Advance | None = None
+    ) -> list[Comparisons]:
         if not self.pass_fail.any():  # then the parts, which may be large, need not all be held
             return self._compare(self._stacks(parts), self.verdicts, advance)
         parts = list(parts)

@@ -11,6 +11,7 @@ import numpy as np
 
 from truescore.core.arrays import Floats, Ints
 from truescore.estimators.sampling import Sampling
+from truescore.stats.crossed import Found, over_crossed
 from truescore.stats.design import Design, count_copies
 from truescore.stats.guard import Guard
 from truescore.stats.intervals import Estimates
@@ -150,6 +151,8 @@ class TableEstimator(ABC):
         Returns:
             What each estimator gives for its part.
         """
+        if parts[0].design.crossed:
+            return [(e.estimate(p), e.compare(p)) for e, p in zip(estimators, parts, strict=True)]
         found: list[tuple[Estimates, Comparisons]] = []
         for _, group in groupby(zip(estimators, parts, strict=True), lambda job: job[0].copies):
             alike, (part, *_) = zip(*group, strict=True)
@@ -161,6 +164,24 @@ class TableEstimator(ABC):
         cls, estimators: Sequence[Self], part: Part, /
     ) -> list[tuple[Estimates, Comparisons]]:
         return [(each.estimate(part), each.compare(part)) for each in estimators]
+
+    def over_crossed(
+        self, part: Part | None, measure: Callable[[Part], Found], limits: tuple[float, float]
+    ) -> Found:
+        """Allow for any groups that cross the units.
+
+        Args:
+            part: The judges and examples; None for all.
+            measure: Gives scores or gaps, with a part's units as independent.
+            limits: The lowest and highest of those that is possible.
+
+        Returns:
+            What `measure` gives for the part, widened if need be.
+        """
+        whole = part or self.whole
+        return over_crossed(
+            whole.design, lambda design: measure(replace(whole, design=design)), self.alpha, limits
+        )
 
     @property
     def is_mean(self) -> bool:

@@ -149,7 +149,7 @@ class OverRuns(TableEstimator):
     def together(
         cls, estimators: Sequence[Self], parts: Sequence[Part]
     ) -> list[tuple[Estimates, Comparisons]]:
-        if not issubclass(cls, MeanScore | Coefficient):
+        if not issubclass(cls, MeanScore | Coefficient) or parts[0].design.crossed:
             return super().together(estimators, parts)
         fixed = super().together(estimators, parts)
         return [
@@ -191,8 +191,7 @@ def mean_over_runs(mean: MeanScore, by_run: Floats | None) -> MeanScore:
     """
     if by_run is None:
         return mean
-    limits = (0.0, 1.0) if mean.verdicts else mean.score_range or UNLIMITED
-    return MeanOverRuns(**_fields(mean), runs=Runs(by_run, limits, mean.amounts))
+    return MeanOverRuns(**_fields(mean), runs=Runs(by_run, mean.limits, mean.amounts))
 
 
 def coefficient_over_runs(fixed: Coefficient, run: Ints | None) -> Coefficient:

@@ -1,11 +1,12 @@
 """How the examples were drawn. Every design that an estimator uses is built here."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from truescore.core.arrays import Floats, Ints
+from truescore.stats.crossed import cells_of
 from truescore.stats.design import Design, make_design
 
 
@@ -17,11 +18,13 @@ class Sampling:
         subset: (n,) each example's subset, numbered from 0.
         subset_weights: A positive weight for each subset, or None to pool the examples.
         clusters: (n,) each example's cluster, or None if the examples are independent.
+        crossed: (n,) for each grouping that cuts across the clusters.
     """
 
     subset: Ints
     subset_weights: Floats | None = None
     clusters: Ints | None = None
+    crossed: tuple[Ints, ...] = ()
     _designs: dict[int, Design] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -53,7 +56,8 @@ class Sampling:
             Their sampling.
         """
         clusters = None if self.clusters is None else self.clusters[examples]
-        return Sampling(self.subset[examples], subset_weights, clusters)
+        crossed = tuple(groups[examples] for groups in self.crossed)
+        return Sampling(self.subset[examples], subset_weights, clusters, crossed)
 
     @cached_property
     def by_subset(self) -> list[tuple[Ints, "Sampling"]]:
@@ -72,10 +76,15 @@ class Sampling:
             The same object at every call.
         """
         if copies not in self._designs:
-            self._designs[copies] = make_design(
-                self.subset,
-                subset_weights=self.subset_weights,
-                cluster=self.clusters,
-                copies=copies,
+            by = partial(
+                make_design, self.subset, subset_weights=self.subset_weights, copies=copies
             )
+            own = by(cluster=self.clusters)
+            # A subset may lie within one of the other groups, which is then fixed there.
+            crossed = tuple(
+                (by(cluster=groups), by(cluster=cells_of(own.unit, groups)))
+                for groups in self.crossed
+                if np.ptp(groups)
+            )
+            self._designs[copies] = replace(own, crossed=crossed) if crossed else own
         return self._designs[copies]

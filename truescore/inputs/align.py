@@ -100,6 +100,7 @@ def align(table: LongTable, origin: Origin, reading: Reading, *, of_runs: bool =
         column_clusters=clusters,
         cluster_by=public_name(units.by) if units else "",
         inner_clusters=units.within if units else None,
+        crossed_columns={public_name(by): g for by, g in units.crossed.items()} if units else {},
         code_clusters=rewardbench.code_clusters(
             table.subset.names, cells.subset, examples, file_order
         ),

@@ -48,6 +48,7 @@ class Battles:
     category: Ints
     groupings: dict[str, Ints]  # by column: ways in which votes may be related
     cluster: str | None  # the grouping that the page uses
+    crossed: tuple[str, ...]  # the groupings that cut across it, and are allowed for too
     beside: tuple[str, ...]  # the groupings that still relate votes within the clusters
     controls: dict[str, Floats]  # each is formed as `longer` is
     longer: Floats | None  # (a's length - b's) / their sum
@@ -155,6 +156,7 @@ def read_battles(sources: Sequence[Source], reading: BattleReading) -> Battles:
         category=category.codes[order],
         groupings=groups.groupings,
         cluster=groups.cluster,
+        crossed=groups.crossed,
         beside=groups.beside,
         controls={name: values[order] for name, values in controls.items()},
         longer=None if longer is None else longer[order],

@@ -5,14 +5,13 @@ columns, for scores and for votes alike.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from truescore.core.arrays import Ints
-from truescore.core.errors import listing
 from truescore.core.groups import by_preference, shared_thing, unit_noun
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.questions import fingerprints
@@ -21,6 +20,7 @@ from truescore.inputs.tables.sheet import Labels
 # Were such groups exact copies, they would add 2% to a variance, and make a 5% error 5.2%.
 _NEGLIGIBLE = 1.02
 _FEWEST_UNLIKE_A_SETTING, _FEWEST_UNLIKE_A_TEMPLATE = 10, 5
+FEWEST_IN_A_SAMPLE = 10  # fewer voters, or wordings of each question, are a fixed set
 _TEMPLATES = ("question", "prompt", "instruction", "input")
 _NEVER_A_CATEGORY = ("question", "problem", "query", "conversation")
 _NOTHING = {"n/a", "na", "none", "null", "nan", "-", "[]", "{}", "unknown"}
@@ -38,12 +38,20 @@ class Units:
     codes: Ints  # (n,) numbered from 0
     is_evident: bool = True  # and so not named by the user, or by a column called cluster
     within: Ints | None = None  # (n,) smaller groups inside these, if the data shows any
-    crossed: Sequence[str] = ()  # columns whose groups cut across these, and are not allowed for
+    crossed: Mapping[str, Ints] = field(default_factory=dict)  # by column: groups that cut across
+    fixed: Mapping[str, int] = field(default_factory=dict)  # and how many, where they are too few
 
     def notice(self, rows: str) -> Notice:
         """`rows` is what the data's rows are: "examples" or "votes"."""
         noun = unit_noun(self.by)
-        crossed = f" Sharing {listing(self.crossed)} is not allowed for." if self.crossed else ""
+        crossed = "".join(
+            f" Errors also allow for the {_count(codes):,} values of {by!r}, which cut across them."
+            for by, codes in self.crossed.items()
+        )
+        crossed += "".join(
+            f" The results hold only for these {size} values of {by!r}."
+            for by, size in self.fixed.items()
+        )
         return Notice(
             f"Each {noun} counts as one unit: the {len(self.codes):,} {rows} share "
             f"{self.codes.max() + 1:,} values of {self.by!r}.{crossed} --cluster none takes the "
@@ -106,15 +114,20 @@ def find_units(
         return None
 
     by, *others = groups
-    codes, crossed = groups[by], []
+    codes, crossed = groups[by], {}
     for other in others:
         both = _joined(codes, groups[other])
         # Groups that nest, or overlap a little, are joined. Crossed ones would leave too few.
         if _count(both) < max(2, min(_count(codes), sizes[other]) / 2):
-            crossed.append(other)
+            crossed[other] = groups[other]
         else:
             by, codes = other if sizes[other] < sizes[by] else by, both
-    return Units(by, codes, True, _largest_within(codes, groups.values()), crossed)
+    fixed = {name: sizes[name] for name in crossed if sizes[name] < FEWEST_IN_A_SAMPLE}
+    drawn = {by: codes} | {name: crossed[name] for name in crossed if name not in fixed}
+    # The fewest groups limit what can be shown, so a page counts by them.
+    by = min(drawn, key=lambda name: _count(drawn[name]))
+    codes = drawn.pop(by)
+    return Units(by, codes, True, _largest_within(codes, groups.values()), drawn, fixed)
 
 
 def _count(codes: Ints) -> int:

@@ -49,6 +49,7 @@ class Screened:
     subset: Ints
     scores: Floats
     clusters: Ints | None
+    crossed: tuple[Ints, ...]  # groupings that cut across the clusters
     subset_weights: Floats | None  # None when pooled
     excluded: tuple[SetAside, ...]
     kept: Bools  # over the unscreened judges
@@ -113,6 +114,7 @@ def screen(verdicts: Verdicts, settings: Policies) -> Screened:
         subset=subset,
         scores=scores,
         clusters=clusters,
+        crossed=tuple(groups[used] for groups in verdicts.crossed.values()),
         subset_weights=None if weights is None else weights[present] / weights[present].sum(),
         excluded=excluded,
         kept=kept,

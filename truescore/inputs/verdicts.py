@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -94,6 +95,7 @@ class Verdicts:
     reading: Reading
     cluster_by: str = ""  # the column of `column_clusters`
     inner_clusters: Ints | None = None  # smaller groups inside those, if the data shows any
+    crossed_columns: Mapping[str, Ints] = field(default_factory=dict)  # groups that cut across them
     repeats: Ints | None = None  # (J, n) rows read, blank ones too; None if it is 1 throughout
     score_name: str | None = None  # the column or metric, where all sources agree on one
     observations: Observations = field(default_factory=Observations)
@@ -114,6 +116,10 @@ class Verdicts:
         )
 
     @property
+    def crossed(self) -> Mapping[str, Ints]:
+        return self.crossed_columns if self.clustering == "column" else {}
+
+    @property
     def cluster_noun(self) -> str:
         """What a page calls one cluster."""
         return "problem" if self.clustering == "rewardbench" else unit_noun(self.cluster_by)
@@ -126,6 +132,13 @@ class Verdicts:
             )
         keyword = {} if clustering == "column" else {"cluster": clustering}
         return replace(self, clustering=clustering, reading=self.reading.model_copy(update=keyword))
+
+    def with_clusters_fixed(self) -> "Verdicts":
+        """What still relates the examples then: the groups inside the clusters, or across them."""
+        clusters, crossed = self.inner_clusters, dict(self.crossed)
+        if clusters is None and crossed:
+            clusters = crossed.pop(next(iter(crossed)))
+        return replace(self, clustering="column", column_clusters=clusters, crossed_columns=crossed)
 
     def with_tallies(self, tallies: Tallies) -> "Verdicts":
         """Counts then stand for their samples, and the scores are pass@k or pass^k if asked."""
@@ -166,5 +179,6 @@ class Verdicts:
             self.scored_shares,
             self.column_clusters,
             self.code_clusters,
+            *self.crossed_columns.values(),
             *(values for _, values in further),
         )

@@ -10,17 +10,23 @@ from truescore.core.arrays import Ints
 from truescore.core.groups import shared_thing
 from truescore.core.names import words
 from truescore.core.notices import Notice
-from truescore.inputs.groups import find_units, nests, shared_columns, what_is_shared
+from truescore.inputs.groups import (
+    FEWEST_IN_A_SAMPLE,
+    find_units,
+    nests,
+    shared_columns,
+    what_is_shared,
+)
 from truescore.inputs.tables.sheet import Labels, narrowest
 
 _VOTER_OR_PAIR = re.compile(r"(worker|voter|user|annotator|rater|judge)(_id)?|pair")
-_FEWEST_VOTERS = 10  # fewer are a fixed panel, and no sample of voters
 
 
 @dataclass(frozen=True)
 class VoteGroups:
     groupings: dict[str, Ints]  # by column, numbered from 0
     cluster: str | None  # the grouping that the page uses
+    crossed: tuple[str, ...]  # those that cut across it, and are allowed for too
     beside: tuple[str, ...]  # those that still relate votes once the clusters are held fixed
     notices: tuple[Notice, ...]
 
@@ -48,12 +54,13 @@ def group_votes(
     groupings = {name: codes for name, codes in groupings.items() if 0 < codes.max() < votes[-1]}
 
     def is_sampled(name: str) -> bool:
-        is_many = len(columns[name].names) >= _FEWEST_VOTERS
+        is_many = len(columns[name].names) >= FEWEST_IN_A_SAMPLE
         is_models = words(name) == "pair" and nests(pair, groupings[name])
         return bool(shared_thing(name)) or (is_many and not is_models)
 
     sampled = list(filter(is_sampled, related_columns(groupings)))
     cluster, notices = named if named in groupings else None, []
+    crossed: tuple[str, ...] = ()
     if find and not named and sampled:
         shared = {name: what_is_shared(name, columns[name]) for name in sampled}
         # A column that never repeats still shows that a few `instruction`s are only templates.
@@ -63,11 +70,12 @@ def group_votes(
             if len(columns[name].names) > 1
         }
         if units := find_units(shared, votes, category):
-            cluster, notices = units.by, [units.notice("votes")]
-            if units.codes.max() != groupings[cluster].max():
-                groupings[cluster] = units.codes
+            cluster, crossed, notices = units.by, tuple(units.crossed), [units.notice("votes")]
+            for name, codes in {cluster: units.codes, **units.crossed}.items():
+                if codes.max() != groupings[name].max():
+                    groupings[name] = codes
     beside = [n for n in sampled if cluster and not nests(groupings[cluster], groupings[n])]
-    return VoteGroups(groupings, cluster, tuple(beside), tuple(notices))
+    return VoteGroups(groupings, cluster, crossed, tuple(beside), tuple(notices))
 
 
 def _numbered(cells: Labels) -> Ints:

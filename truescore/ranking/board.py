@@ -199,7 +199,7 @@ def sampling_of(screened: Screened) -> Sampling:
     Returns:
         Its subsets, weights and clusters, as an estimator takes them.
     """
-    return Sampling(screened.subset, screened.subset_weights, screened.clusters)
+    return Sampling(screened.subset, screened.subset_weights, screened.clusters, screened.crossed)
 
 
 def mean_of(verdicts: Verdicts, screened: Screened, settings: MeanSettings) -> MeanScore:

@@ -255,7 +255,7 @@ def _power(values: NDArray[Any], exponent: int) -> NDArray[Any]:
     """By squaring: numpy's own power is very slow on negative and complex values."""
     if exponent == 1:
         return values
-    result = values * values
+    result: NDArray[Any] = values * values
     for at, digit in enumerate(f"{exponent:b}"[1:]):
         if at:
             result *= result

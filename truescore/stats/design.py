@@ -1,6 +1,7 @@
 """One representation for every weighting and clustering: weighted contributions by unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,13 @@ class Design:
     most_examples: float  # the largest effective sample size that the weights allow
     centred_overall: bool  # by the overall mean, not by each stratum's own
     lone_unit_stratum: bool  # some stratum lay in one unit, which forced overall centring
+    # For each grouping that cuts across the units: its design, and that of the cells of both.
+    crossed: tuple[tuple["Design", "Design"], ...] = ()
+
+    @cached_property
+    def groupings(self) -> list["Design"]:
+        """The design by these units alone, and then by each grouping that crosses them."""
+        return [replace(self, crossed=()), *(other for other, _ in self.crossed)]
 
     @property
     def units(self) -> int:

@@ -50,7 +50,8 @@ def open_loss(found: Gap, mean: MeanScore, gate: Gate, failure: float | None) ->
     worst = _worst_loss(mean, gate, failure)
     gains = gate.direction * (scores[CANDIDATE] - scores[BASELINE])
     by_interval = found.high if gate.lower_is_better else -found.low
-    largest = float(np.fmax(by_interval, margin.largest_loss(gains, design, worst, gate.alpha)))
+    bounds = [margin.largest_loss(gains, by, worst, gate.alpha) for by in design.groupings]
+    largest = float(np.fmax.reduce([by_interval, *bounds]))
     within = gate.margin is not None and largest < gate.margin
     widened = gate.margin is not None and largest > by_interval
     if widened:

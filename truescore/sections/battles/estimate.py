@@ -15,6 +15,7 @@ from truescore.core.groups import unit_noun
 from truescore.estimators.ratings import fit_ratings
 from truescore.ranking.ratings import Ratings, rate
 from truescore.sections.battles.core import BattleResults, BattleSettings, Grouping
+from truescore.sections.crossed import crossed_groups
 from truescore.sections.ranking.core import Sample, Subsets, ranking_fields
 from truescore.stats.bradley_terry.inference import has_few_units
 from truescore.stats.bradley_terry.votes import Votes, meeting_groups
@@ -41,7 +42,7 @@ class RatedBattles(Ratings):
         """The ratings under each other grouping, and under "" with votes as independent."""
         others: dict[str, Ints | None] = {"": None, **self.battles.groupings}
         del others[self.battles.cluster or ""]
-        fits = {column: self.refit(cluster=cluster) for column, cluster in others.items()}
+        fits = {column: self.refit(cluster=by, crossed=()) for column, by in others.items()}
         return {column: ratings for column, ratings in fits.items() if ratings}
 
     @cached_property
@@ -92,7 +93,9 @@ def _rate(battles: Battles, settings: BattleSettings) -> RatedBattles:
     where = listing(battles.origin.files, 3)
     cluster = battles.groupings[battles.cluster] if battles.cluster else None
     controls = np.column_stack([*battles.controls.values()]) if battles.controls else None
-    votes = Votes(len(battles.models), battles.a, battles.b, battles.share, cluster, controls)
+    crossed = tuple(battles.groupings[column] for column in battles.crossed)
+    sides = len(battles.models), battles.a, battles.b
+    votes = Votes(*sides, battles.share, cluster, controls, crossed)
     _refuse_separate_groups(votes, battles.models, where)
     if ratings := rate(votes, battles.models, battles.categories, battles.category, settings):
         return RatedBattles(
@@ -162,4 +165,5 @@ def _describe(ratings: RatedBattles) -> Sample:
         df=units - 1,
         clustering="none" if shares is None else "column",
         cluster_noun=ratings.battles.cluster and unit_noun(ratings.battles.cluster),
+        crossed=crossed_groups(ratings.battles.crossed, votes.crossed),
     )

@@ -19,6 +19,7 @@ from truescore.render.numbers import count, percent, plural, whole
 from truescore.render.tables.model import Table, text
 from truescore.sections import Section
 from truescore.sections.battles.fit import Fit, never_met
+from truescore.sections.crossed import cited_for
 from truescore.sections.ranking import matrix, on_these
 from truescore.sections.ranking.alternatives import Robustness
 from truescore.sections.ranking.scoring import Caution, Cautions
@@ -68,7 +69,13 @@ def show_votes(view: BattleView) -> Display:
         # Every ranking has this table. A model without a rating is bounded, and none is excluded.
         tables={"excluded": Table({"judge": [], "reason": []}, [text("Model", [])])},
         values=values | {"excluded": whole(0)},
-        references=["bradley", "liang", *["bell"] * exact, *["gaffke"] * view.allows_unseen],
+        references=[
+            "bradley",
+            "liang",
+            *["bell"] * exact,
+            *["gaffke"] * view.allows_unseen,
+            *cited_for(results.data.crossed),
+        ],
     )
 
 

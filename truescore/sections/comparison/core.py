@@ -6,6 +6,7 @@ from truescore.core.results import FloatOrNone, Record, ResultsOfData
 from truescore.inputs.options import PairReading
 from truescore.ranking.gate.options import Gate
 from truescore.ranking.gate.records import LOSSES, Decision, Loss, Plan, Signs, SubsetGap
+from truescore.sections.crossed import Crossed
 
 # Why the candidate's run cannot be taken as whole, and then what else can fail the gate.
 Shortfall = Literal["unfinished", "absent", "coverage", "no-failure-value"]
@@ -46,6 +47,7 @@ class Data(Record):
     units: int
     clustered: bool
     cluster_noun: str | None  # "question"
+    crossed: list[Crossed] = []  # further groups, which cut across the clusters
     effective_units: float
     most_repeats: int
     are_verdicts: bool

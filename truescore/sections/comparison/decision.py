@@ -16,6 +16,7 @@ from truescore.render.tables.model import Table, fields_of, numbers, text
 from truescore.sections import Section
 from truescore.sections.comparison.core import ComparisonResults
 from truescore.sections.comparison.view import MARKS, ComparisonView
+from truescore.sections.crossed import cited_for
 
 _FEW_UNITS = 30
 
@@ -38,7 +39,12 @@ def show(view: ComparisonView) -> Display | None:
         figures={"gap": partial(draw_gap, view)},
         worded_files={"summary.md": "summary"},
         values=quotable(view),
-        references=["efron", "gaffke", *(["bonett"] if results.data.are_verdicts else [])],
+        references=[
+            "efron",
+            "gaffke",
+            *["bonett"] * results.data.are_verdicts,
+            *cited_for(results.data.crossed),
+        ],
         terminal=view.gist,
     )
 

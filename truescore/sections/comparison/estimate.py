@@ -18,6 +18,7 @@ from truescore.sections.comparison.checks import refuse_doubtful, refuse_thin_ba
 from truescore.sections.comparison.core import ComparisonResults, Data, Failure, Missing, Side
 from truescore.sections.comparison.missing import Paired, pair_runs
 from truescore.sections.comparison.unfinished import look_at
+from truescore.sections.crossed import crossed_groups
 
 
 def compare_runs(runs: Runs, gate: Gate) -> tuple[Paired, ComparisonResults]:
@@ -98,6 +99,7 @@ def _describe(runs: Runs, paired: Paired, mean: MeanScore, gate: Gate) -> Data:
         units=design.units,
         clustered=design.clustered,
         cluster_noun=verdicts.cluster_noun if design.clustered else None,
+        crossed=crossed_groups(verdicts.crossed, screened.crossed),
         effective_units=design.effective_units,
         most_repeats=verdicts.most_repeats,
         are_verdicts=verdicts.are_verdicts,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from truescore.core.arrays import Bools, Floats
-from truescore.core.errors import InputError
+from truescore.core.errors import InputError, listing
 from truescore.inputs.run_pair import BASELINE, CANDIDATE, Runs
 from truescore.inputs.screening import Screened
 from truescore.ranking.board import mean_of
@@ -112,6 +112,13 @@ def _refuse_unsuited(runs: Runs, whole: Screened, *, is_bounded: bool) -> None:
         raise InputError(
             "--sequential needs bounded scores, and these are not shares from 0 to 1. Declare the "
             "lowest and highest possible with --range LOW HIGH, or compare once, at the end."
+        )
+    if whole.crossed:
+        columns = listing([runs.verdicts.cluster_by, *runs.verdicts.crossed])
+        raise InputError(
+            f"the examples are related in several ways ({columns}), and --sequential can allow for "
+            "only one. Compare once, at the end; or name one with --cluster, and the result then "
+            "holds only for these values of the others."
         )
     if whole.observations.runs:
         raise InputError(

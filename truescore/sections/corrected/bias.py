@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from truescore.core.arrays import Floats
 from truescore.core.results import FloatOrNone, Record
 from truescore.estimators.bias import Tested
 from truescore.estimators.corrected import CorrectedScore
@@ -33,8 +34,10 @@ from truescore.sections.corrected.rehearsal import Rehearsal
 from truescore.sections.corrected.sample import LABELLED_SAMPLE, LabelledSample
 from truescore.sections.ranking.core import LeaderboardResults
 from truescore.sections.ranking.view import LABELLED, LeaderboardView
+from truescore.stats.crossed import over_crossed
+from truescore.stats.design import Design
 from truescore.stats.multiplicity import holm
-from truescore.stats.prediction_powered.estimates import judge_bias
+from truescore.stats.prediction_powered.estimates import CorrectedMeans, judge_bias
 
 if TYPE_CHECKING:
     from truescore.ranking.board import Board
@@ -60,22 +63,40 @@ class JudgeBias(Record):
     favours: Favours
 
 
+def _from_a_sample(
+    board: Board, corrected: CorrectedScore, scores: Floats
+) -> tuple[Tested, Tested]:
+    """Each system's bias, and each pair's difference in bias."""
+    alpha, span = board.settings.alpha, corrected.limits[1] - corrected.limits[0]
+
+    def bias(design: Design) -> CorrectedMeans:
+        return judge_bias(scores, corrected.means(replace(board.whole, design=design)), design)
+
+    def each(design: Design) -> Tested:
+        own = (found := bias(design)).estimates(alpha)
+        return Tested(own.value, own.se, own.low, own.high, found.p_against_zero())
+
+    def between(design: Design) -> Tested:
+        gaps = bias(design).comparisons(alpha)
+        return Tested(gaps.gap, gaps.se, gaps.low, gaps.high, gaps.p("t"))
+
+    return (
+        over_crossed(board.design, each, alpha, (-span, span)),
+        over_crossed(board.design, between, alpha, (-2 * span, 2 * span)),
+    )
+
+
 def compute(board: Board, results: LeaderboardResults) -> JudgeBias | None:
     if not (sample := results.find(LabelledSample)):
         return None
     data, alpha = in_rank_order(board), board.settings.alpha
     slopes, worth = None, np.array(sample.labelled, dtype=float)
     if isinstance(corrected := board.estimator, CorrectedScore):
-        slopes, means = corrected.slopes[board.order], corrected.means(board.whole)
-        alone = replace(corrected, scores=np.zeros_like(corrected.scores)).means(board.whole)
-        widths = (
-            np.ptp([x.low, x.high], axis=0) for x in (alone.estimates(alpha), board.estimates)
-        )
+        slopes = corrected.slopes[board.order]
+        alone = replace(corrected, scores=np.zeros_like(corrected.scores)).estimate(board.whole)
+        widths = (np.ptp([x.low, x.high], axis=0) for x in (alone, board.estimates))
         worth = np.minimum(worth * np.divide(*widths) ** 2, board.examples)
-        bias = judge_bias(data.scores, means, board.design)
-        own, gaps = bias.estimates(alpha), bias.comparisons(alpha)
-        ends = Tested(own.value, own.se, own.low, own.high, bias.p_against_zero())
-        between = Tested(gaps.gap, gaps.se, gaps.low, gaps.high, gaps.p("t"))
+        ends, between = _from_a_sample(board, corrected, data.scores)
     else:
         paired = paired_bias(board, data.scores, data.labels, data.limits)
         ends, between = paired.each(), paired.between()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,12 +57,19 @@ def compute(board: Board, results: LeaderboardResults) -> RankAgreement | None:
     data, design, pairs = in_rank_order(board), board.design, results.pairs
 
     def influence(values: Floats) -> Floats:
-        return np.asarray(design.by_unit(design.contributions(values)) * np.sqrt(design.inflation))
+        """Crossed groupings stand side by side, which adds their variances."""
+        return np.hstack(
+            [
+                by.by_unit(by.contributions(values)) * np.sqrt(by.inflation)
+                for by in design.groupings
+            ]
+        )
 
     judged, scored = mean_where_given(board, data.scores), ~np.isnan(data.scores)
     deviations = np.nan_to_num(data.scores - judged[:, None]) / (scored @ design.weights)[:, None]
     if isinstance(board.estimator, CorrectedScore):
-        of_labels = board.estimator.means(board.whole).influence
+        parts = (replace(board.whole, design=by) for by in design.groupings)
+        of_labels = np.hstack([board.estimator.means(part).influence for part in parts])
     else:
         of_labels = influence(data.labels)
     found = concordance(

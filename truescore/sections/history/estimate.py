@@ -60,6 +60,7 @@ class Tracked:
             subset,
             None if self.settings.weights == "pooled" else weights / weights.sum(),
             None if verdicts.clusters is None else verdicts.clusters[examples],
+            tuple(groups[examples] for groups in verdicts.crossed.values()),
         )
 
     def mean_of(self, scores: Floats, sampling: Sampling) -> MeanScore:

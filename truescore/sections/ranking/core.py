@@ -17,6 +17,7 @@ from truescore.ranking.leader import find_leader
 from truescore.ranking.options import RankingSettings, ScoreSettings
 from truescore.ranking.records import Leader, Pairs, Standing, Summary
 from truescore.ranking.standings import rank_judges
+from truescore.sections.crossed import Crossed, crossed_groups
 from truescore.stats.guard import LimitSource
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Sample(Record):
     df: float
     clustering: Literal["none", "column", "rewardbench"]
     cluster_noun: str | None  # "question", if there are clusters
+    crossed: list[Crossed] = []  # further groups, which cut across the clusters
 
 
 class Subsets(Record):
@@ -167,6 +169,7 @@ def _describe(board: Board) -> ScoredSample:
             "df": design.df,
             "clustering": verdicts.clustering if design.clustered else "none",
             "cluster_noun": verdicts.cluster_noun if design.clustered else None,
+            "crossed": crossed_groups(verdicts.crossed, board.screened.crossed),
             "most_repeats": verdicts.most_repeats,
             "are_verdicts": verdicts.are_verdicts,
             "are_fractions": bool(scores.min() >= 0 and scores.max() <= 1),

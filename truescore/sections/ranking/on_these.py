@@ -8,7 +8,6 @@ prompts as noise, which errs on the safe side (Hoeffding 1956).
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -73,8 +72,7 @@ def on_these(results: RankingResults, readings: Sequence[Ranked]) -> OnThese | N
 def _compute(board: Board, results: RankingResults) -> OnThese | None:
     if not has_room(results):
         return None
-    inner = replace(board.verdicts, column_clusters=board.verdicts.inner_clusters)
-    inner = replace(inner, clustering="column")
+    inner = board.verdicts.with_clusters_fixed()
     return on_these(results, [make_board(inner, board.settings, board.make_estimator)])
 
 

@@ -19,6 +19,7 @@ from truescore.render.tables.model import (
     text,
 )
 from truescore.sections import Section
+from truescore.sections.crossed import cited_for
 from truescore.sections.ranking.core import Exclusion, LeaderboardResults
 from truescore.sections.ranking.view import LeaderboardView
 
@@ -85,7 +86,7 @@ def _show(view: LeaderboardView) -> Display:
         place="none",
         tables=tables,
         values={"excluded": whole(len(results.excluded))},
-        references=references + (["gaffke"] if data.guard else []),
+        references=references + ["gaffke"] * bool(data.guard) + cited_for(data.crossed),
         set_aside=list(_set_aside(results)),
     )
 

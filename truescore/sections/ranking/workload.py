@@ -39,6 +39,14 @@ def _compute(board: Board, results: RankingResults) -> Mixer | None:
     if not 1 < len(names) <= _MOST_SUBSETS or len(board.judges) < 2 or not board.estimator.is_mean:
         return None
     covariances = subset_covariances(board.screened.scores, subset, board.design.unit)
+    for other in board.design.groupings[1:]:  # added whole, which errs on the safe side
+        more = subset_covariances(board.screened.scores, subset, other.unit)
+        covariances = replace(
+            covariances,
+            first=np.append(covariances.first, more.first),
+            second=np.append(covariances.second, more.second),
+            terms=np.hstack([covariances.terms, more.terms]),
+        )
     if isinstance(board.estimator, OverRuns):
         added = board.estimator.runs.in_mixes(board.sampling, board.whole, board.settings.alpha)
         s, t = np.triu_indices(len(names))

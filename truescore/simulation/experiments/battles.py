@@ -124,6 +124,45 @@ def _regrouped(
             yield {"default": marks}
 
 
+@cache
+def _crossed_as_read() -> Votes:
+    """The groups that the reader finds, given no flag, where each voter saw each prompt twice."""
+    import pandas as pd
+
+    from truescore.inputs.battles import read_battles
+
+    prompt, voter = np.divmod(np.arange(2 * _PROMPTS * _VOTERS) // 2, _VOTERS)
+    sides = {"model_a": "x", "model_b": "y", "winner": "tie"}
+    table = pd.DataFrame(sides | {"prompt_id": prompt, "voter": voter})
+    read = read_battles([table], BattleReading())
+    cluster, *crossed = (read.groupings[by or ""] for by in (read.cluster, *read.crossed))
+    return Votes(2, read.a, read.b, read.share, cluster, crossed=tuple(crossed))
+
+
+def _crossed(rng: np.random.Generator) -> Iterator[Outcome]:
+    """Each model has its good prompts, and each voter has favourites."""
+    layout, models = _crossed_as_read(), 3
+    assert layout.cluster is not None
+    groupings = layout.cluster, *layout.crossed
+    prompt = next(groups for groups in groupings if groups.max() + 1 == _PROMPTS)
+
+    def draw(lead: float) -> tuple[Votes, Floats]:
+        strengths = lead * np.eye(models)[0]
+        a, b = np.argsort(rng.random((len(layout), models)))[:, :2].T
+        chance = expit(strengths[a] - strengths[b])
+        forms = (rng.uniform(-0.25, 0.25, (by.max() + 1, models)) for by in groupings)
+        form = sum(own[by, a] - own[by, b] for own, by in zip(forms, groupings, strict=True))
+        share = 1.0 * (rng.random(len(layout)) < chance + np.minimum(chance, 1 - chance) * form)
+        return replace(layout, models=models, a=a, b=b, share=share), strengths
+
+    while True:
+        drawn = [draw(0.0), draw(0.6)]
+        alone = [(replace(votes, cluster=prompt, crossed=()), truth) for votes, truth in drawn]
+        if (own := _marks(drawn)) and (other := _marks(alone)):
+            yield {"default": own, "prompts_alone": other}
+
+
+_PROMPTS, _VOTERS = 160, 25
 _EVEN = (1.0,) * 8
 _UNEQUAL = (600, 250, 120, 80, 60, *(30,) * 8)
 _ARENAS = {
@@ -143,4 +182,5 @@ SCENARIOS = (
     *(Scenario(name, partial(_trials, arena), arena.effort) for name, arena in _ARENAS.items()),
     Scenario("battles_prompt_column", partial(_regrouped, _UNEVEN, _prompts_as_read), effort=0.25),
     Scenario("battles_on_these_prompts", partial(_regrouped, _FIXED, _no_units), effort=0.25),
+    Scenario("battles_prompts_and_voters", _crossed, effort=0.15),
 )

@@ -123,6 +123,43 @@ def _on_these(layout: Layout, rng: np.random.Generator) -> Iterator[Outcome]:
         yield from ({"default": marked(a, b)} for a, b in zip(*claims, strict=True))
 
 
+@cache
+def _crossed_as_read(questions: int, prompts: int, each: int) -> Sampling:
+    import pandas as pd
+
+    from truescore.inputs.read import read_verdicts
+
+    row = np.arange(questions * each)
+    question, turn = np.divmod(row, each)
+    prompt = (question + 7 * turn) % prompts
+    table = pd.DataFrame(
+        {"id": row, "question_id": question, "prompt_id": prompt, "score": row % 2}
+    )
+    read = read_verdicts([table], Reading(example="id"))
+    return Sampling(read.subset, None, read.clusters, tuple(read.crossed.values()))
+
+
+def _crossed(sizes: tuple[int, int, int], rng: np.random.Generator) -> Iterator[Outcome]:
+    """Each question is asked with several prompts. Each system has its own good ones of both."""
+    found = _crossed_as_read(*sizes)
+    assert found.clusters is not None
+    groupings = found.clusters, *found.crossed
+    alone = Sampling(found.subset, None, max(groupings, key=np.max))
+    truths = [0.5 + lead * np.eye(_SYSTEMS)[0] for lead in (0.0, 0.1)]
+
+    def draw(truth: Floats) -> Floats:
+        own = sum(rng.choice([-0.2, 0.2], (_SYSTEMS, by.max() + 1))[:, by] for by in groupings)
+        return (rng.random((_SYSTEMS, len(found.subset))) < truth[:, None] + own).astype(float)
+
+    def marks(sampling: Sampling, tables: list[Floats]) -> dict[str, float]:
+        means = [MeanScore(table, True, sampling=sampling, alpha=ALPHA) for table in tables]
+        return marked(*(_claims([m], truth)[0] for m, truth in zip(means, truths, strict=True)))
+
+    while True:
+        tables = list(map(draw, truths))
+        yield {"default": marks(found, tables), "questions_alone": marks(alone, tables)}
+
+
 def _tasks(problem: Ints, attempt: Ints) -> dict[str, Any]:
     return {"task": [f"sums/{number}" for number in problem], "sample": attempt}
 
@@ -150,5 +187,7 @@ SCENARIOS = (
         )
         for each in LAYOUTS
     ),
+    Scenario("every_question_with_every_prompt", partial(_crossed, (200, 30, 30)), effort=0.1),
+    Scenario("as_many_questions_as_prompts", partial(_crossed, (400, 400, 10)), effort=0.15),
     Scenario(_FEW.name, partial(_on_these, _FEW), effort=0.5),
 )

@@ -8,6 +8,7 @@ where there is no verdict.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy
@@ -22,6 +23,7 @@ from truescore.stats.agreement.shares import (
     shares_among,
     variance_of,
 )
+from truescore.stats.crossed import over_crossed
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
 
@@ -134,6 +136,10 @@ def estimate_leans(leans: Leans, design: Design, alpha: float, limit: float = 0.
         The estimates. Each p is the largest of a t test's, a sign-flip test's and, for clusters,
         Gaffke's (2005).
     """
+    return over_crossed(design, partial(_estimate, leans, alpha, limit), alpha, (-limit, limit))
+
+
+def _estimate(leans: Leans, alpha: float, limit: float, design: Design) -> LeanEstimates:
     value = np.where(np.abs(leans.value) < 1e-13, 0.0, leans.value)
     spread = np.sqrt(variance_of(leans.smoothed, design) + leans.unseen)
     df = degrees_of_freedom(leans.weights, design)

@@ -1,12 +1,14 @@
 """A share among some of the verdicts, such as the passes among those that gold passes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import scipy
 
 from truescore.core.arrays import Floats
 from truescore.stats import intervals
+from truescore.stats.crossed import over_crossed
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
 from truescore.stats.worst_case import worst_case_interval, worst_case_p
@@ -105,7 +107,7 @@ def allow_for_unseen(
         return found, np.zeros(len(weights))
     held = design.by_unit(weights)
     values = np.nan_to_num(found.value)[:, None] * held + design.by_unit(influence * design.weights)
-    counts = 1.0 * (held > 0)
+    counts = (held > 0).astype(float)
     weight, ends = 1 / counts.sum(axis=1).clip(1), np.outer(limits, np.ones(len(held)))
     low, high = worst_case_interval(
         values, counts, held, limits=(ends[0], ends[1]), weight=weight, alpha=1 - found.level
@@ -130,6 +132,10 @@ def estimate_shares(hits: Floats, counted: Floats, design: Design, alpha: float)
         The shares, with Wilson (1927) intervals at the effective sample size, widened for an
         unseen cluster.
     """
+    return over_crossed(design, partial(_shares, hits, counted, alpha), alpha, (0, 1))
+
+
+def _shares(hits: Floats, counted: Floats, alpha: float, design: Design) -> Estimates:
     shares = shares_among(hits, counted, design)
     value, variance = shares.value, variance_of(shares.influence, design)
     if design.plain:
@@ -160,6 +166,10 @@ def estimate_difference(
         The differences, from -1 to 1, with the intervals of Bonett and Price (2012), widened for
         an unseen cluster.
     """
+    return over_crossed(design, partial(_difference, differences, counted, alpha), alpha, (-1, 1))
+
+
+def _difference(differences: Floats, counted: Floats, alpha: float, design: Design) -> Estimates:
     halves = shares_among((differences + counted) / 2, counted, design)
     value, influence = 2 * halves.value - 1, 2 * halves.influence
     value[np.abs(value) < 1e-13] = 0.0

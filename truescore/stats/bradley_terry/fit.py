@@ -1,6 +1,6 @@
 """Fit strengths by Newton's method, and estimate their covariance by the sandwich."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -8,6 +8,7 @@ import scipy
 from truescore.core.arrays import Floats, Ints
 from truescore.stats.bradley_terry.few_clusters import ByCluster, is_affordable
 from truescore.stats.bradley_terry.votes import Votes
+from truescore.stats.crossed import cells_of
 
 _MOST_STEPS = 200
 _LONGEST_STEP = 2.0
@@ -40,6 +41,8 @@ class Fit:
     df: Floats  # (J,) from those shares
     by_cluster: ByCluster | None  # where the clusters are few
     exposure: Exposure | None  # where some cluster holds several votes
+    # For each grouping that cuts across the units: the same fit by it, and by the cells of both.
+    crossed: tuple[tuple["Fit", "Fit"], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,15 +99,30 @@ def fit_strengths(votes: Votes) -> Fit | None:
     z = np.empty((len(votes), 0)) if votes.covariates is None else votes.covariates
     each = _Rows(votes.models, a, b, z, 1.0, votes.share)
     counted, squares = (each, votes.share**2) if np.any(z != z[:1]) else _counted(votes, z[:1])
-    cluster = None if votes.cluster is None else _renumbered(votes.cluster)
-    units = len(votes) if cluster is None else int(cluster.max()) + 1
-    if units < 2 or (parameters := _newton(counted)) is None:
+    is_one_unit = len(votes) < 2 or (votes.cluster is not None and not np.ptp(votes.cluster))
+    if is_one_unit or (parameters := _newton(counted)) is None:
         return None
 
+    def by(groups: Ints | None) -> Fit:
+        return _with_errors(each, counted, squares, parameters, groups)
+
+    if votes.cluster is None:
+        return by(None)
+    crossed = [groups for groups in votes.crossed if np.ptp(groups)]
+    fits = tuple((by(groups), by(cells_of(votes.cluster, groups))) for groups in crossed)
+    return replace(by(votes.cluster), crossed=fits)
+
+
+def _with_errors(
+    each: _Rows, counted: _Rows, squares: Floats, parameters: Floats, groups: Ints | None
+) -> Fit:
+    """The sandwich over these groups of votes, or over single votes."""
+    cluster = None if groups is None else _renumbered(groups)
+    units = len(each.a) if cluster is None else int(cluster.max()) + 1
     chance = counted.chances(parameters)
     spread = chance * (1 - chance)
     residual_squares = np.maximum(squares - 2 * chance * counted.wins + counted.n * chance**2, 0)
-    bread = _inverse(counted.gram(counted.n * spread), votes.models)
+    bread = _inverse(counted.gram(counted.n * spread), each.models)
     by_cluster = None
     if cluster is None:
         meat = counted.gram(residual_squares)
@@ -116,14 +134,14 @@ def fit_strengths(votes: Votes) -> Fit | None:
         if is_affordable(units, each.parameters):
             members = np.split(np.argsort(cluster), np.cumsum(np.bincount(cluster))[:-1])
             grams = [each.take(at).gram(chances[at] * (1 - chances[at])) for at in members]
-            by_cluster = ByCluster(bread, np.array(grams), scores.toarray(), votes.models)
+            by_cluster = ByCluster(bread, np.array(grams), scores.toarray(), each.models)
     dispersion = residual_squares.sum() / np.sum(counted.n * spread)
 
-    held = np.bincount(model, copies * information)
+    held = np.bincount(model, copies * information).astype(float)
     share, exposure = information / held[model], None
-    if units < len(votes):
+    if units < len(each.a):
         exposure = _exposure(each, held, np.bincount(model), np.diag(bread), units)
-    strengths, effects = np.split(parameters, [votes.models])
+    strengths, effects = np.split(parameters, [each.models])
     return Fit(
         strengths=strengths - strengths.mean(),
         effects=effects,

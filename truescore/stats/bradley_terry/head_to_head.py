@@ -1,12 +1,13 @@
 """What the pairs that met say for themselves, beside what one strength a model predicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
 from truescore.core.arrays import Bools, Floats, Ints, pair_index
 from truescore.stats.bradley_terry.votes import Votes
+from truescore.stats.crossed import joint_sign_p
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,21 @@ def tally_meetings(votes: Votes, strengths: Floats, effects: Floats | None = Non
     Returns:
         Counts, win rates, and the raw p-values of a sign test over units and of a test of fit.
     """
+    own, *others = (
+        _tally(replace(votes, cluster=groups), strengths, effects)
+        for groups in (votes.cluster, *votes.crossed)
+    )
+    if not others:
+        return own
+    each = own, *others
+    return replace(
+        own,
+        p_even=joint_sign_p([by.p_even for by in each], [by.net_units for by in each]),
+        p_fit=joint_sign_p([by.p_fit for by in each], [own.votes]),
+    )
+
+
+def _tally(votes: Votes, strengths: Floats, effects: Floats | None) -> Meetings:
     a, b = np.triu_indices(votes.models, 1)
     turned = votes.a > votes.b
     first, second = np.minimum(votes.a, votes.b).astype(np.intp), np.maximum(votes.a, votes.b)

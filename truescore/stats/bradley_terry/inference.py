@@ -1,5 +1,7 @@
 """Intervals and Wald tests for strengths, with more care where units are few."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -7,6 +9,7 @@ from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats.bradley_terry.few_clusters import of_contrasts
 from truescore.stats.bradley_terry.fit import Fit
 from truescore.stats.bradley_terry.unseen import Fall
+from truescore.stats.crossed import Found, joint_errors, jointly
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
@@ -27,6 +30,11 @@ def estimate_parameters(fit: Fit, alpha: float, *, plain: bool = False) -> Estim
         Values in log odds, with sandwich errors and t intervals; none for a model in one unit.
         They are widened for an unseen cluster.
     """
+    each = np.arange(len(fit.covariance))
+    return _over_crossed(fit, lambda by: _estimate(by, alpha, plain), (each, each), alpha, plain)
+
+
+def _estimate(fit: Fit, alpha: float, plain: bool) -> Estimates:
     each = np.arange(len(fit.covariance))
     se, se_used, df = _errors(fit, each, each, plain)
     half = scipy.special.stdtrit(df, 1 - alpha / 2) * se_used
@@ -53,6 +61,11 @@ def compare_strengths(fit: Fit, models: Ints, alpha: float, *, plain: bool = Fal
     Returns:
         Gaps in log odds, with their intervals and raw p-values.
     """
+    a, b = (models[at].clip(0) for at in np.triu_indices(len(models), 1))
+    return _over_crossed(fit, lambda by: _compare(by, models, alpha, plain), (a, b), alpha, plain)
+
+
+def _compare(fit: Fit, models: Ints, alpha: float, plain: bool) -> Comparisons:
     first, second = np.triu_indices(len(models), 1)
     a, b = models[first], models[second]
     rated = np.where((a >= 0) & (b >= 0), 1.0, np.nan)
@@ -120,6 +133,24 @@ def has_few_units(fit: Fit) -> Bools:
         (J,) true where a model's degrees of freedom are under `FEW_UNITS`.
     """
     return fit.df < FEW_UNITS
+
+
+def _over_crossed(
+    fit: Fit,
+    measure: Callable[[Fit], Found],
+    contrasts: tuple[Ints, Ints],
+    alpha: float,
+    plain: bool,
+) -> Found:
+    if plain or not fit.crossed:
+        return measure(fit)
+    fits = [fit, *(other for other, _ in fit.crossed)]
+    each = list(map(measure, fits))
+    rated = np.where(np.isnan(vars(each[0])["se"]), np.nan, 1.0)
+    by_grouping = [_errors(by, *contrasts, plain)[1:] for by in fits]
+    by_cells = [_errors(cells, *contrasts, plain)[0] for _, cells in fit.crossed]
+    errors = joint_errors([(se * rated, df) for se, df in by_grouping], by_cells)
+    return jointly(each, errors, alpha, (-np.inf, np.inf))
 
 
 def _errors(fit: Fit, a: Ints, b: Ints, plain: bool) -> tuple[Floats, Floats, Floats]:

@@ -21,6 +21,7 @@ class Votes:
     share: Floats  # a's, from 0 to 1: 1 for a win, 1/2 for a tie
     cluster: Ints | None = None
     covariates: Floats | None = None  # (V, K); each adds its effect times this to a's log odds
+    crossed: tuple[Ints, ...] = ()  # groupings that cut across the clusters
 
     def __len__(self) -> int:
         return len(self.a)
@@ -64,7 +65,8 @@ class Votes:
         """
         cluster = None if self.cluster is None else self.cluster[rows]
         z = None if self.covariates is None else self.covariates[rows]
-        return Votes(self.models, self.a[rows], self.b[rows], self.share[rows], cluster, z)
+        a, b, crossed = self.a[rows], self.b[rows], tuple(each[rows] for each in self.crossed)
+        return Votes(self.models, a, b, self.share[rows], cluster, z, crossed)
 
     def among(self, chosen: Ints) -> "Votes":
         """Select models.
