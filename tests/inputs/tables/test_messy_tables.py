@@ -82,7 +82,7 @@ def test_a_turned_table_takes_no_description_for_an_example():
 
 def test_columns_of_another_scale_or_metric_are_questioned():
     ratings = RATINGS.pivot(index="id", columns="model", values="score").reset_index()
-    assert "scale than the rest: 'size'" in said(ratings.assign(size=[200, 300] * 6), Topic.GUESS)
+    assert "scale from the rest: 'size'" in said(ratings.assign(size=[200, 300] * 6), Topic.GUESS)
     mixed = WIDE.rename(columns={"alder": "alder_em", "birch": "alder_f1"})
     with pytest.raises(InputError, match=r"different metrics \('em', 'f1'\)"):
         read(mixed)

@@ -37,7 +37,7 @@ def ratings(results):
 
 @pytest.mark.parametrize(
     ("cluster", "error", "pairs"),
-    [("none", 27.86, 648), ("pair", 31.2, 443), (None, 37.8, 0)],
+    [("none", 27.86, 648), ("pair", 31.2, 443), ("prompt", 37.8, 0), (None, 43.36, 0)],
 )
 def test_the_reference_values_of_llmfao(shared, cluster, error, pairs):
     results = truescore.rank_battles(shared / "llmfao/battles.csv.gz", cluster=cluster)

@@ -1,6 +1,8 @@
 """Intervals and Wald tests for strengths, with more care where units are few."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import scipy
@@ -9,10 +11,11 @@ from truescore.core.arrays import Bools, Floats, Ints
 from truescore.stats.bradley_terry.few_clusters import of_contrasts
 from truescore.stats.bradley_terry.fit import Fit
 from truescore.stats.bradley_terry.unseen import Fall
-from truescore.stats.crossed import Found, joint_errors, jointly
+from truescore.stats.crossed import joint_errors, jointly
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
 
+_Found = TypeVar("_Found", Estimates, Comparisons)
 FEW_UNITS = 20
 # A few votes can all lie on the fitted line, and so give the sandwich nothing to measure.
 _LEAST_OF_NAIVE_VARIANCE = 2 / 3
@@ -137,20 +140,23 @@ def has_few_units(fit: Fit) -> Bools:
 
 def _over_crossed(
     fit: Fit,
-    measure: Callable[[Fit], Found],
+    measure: Callable[[Fit], _Found],
     contrasts: tuple[Ints, Ints],
     alpha: float,
     plain: bool,
-) -> Found:
+) -> _Found:
     if plain or not fit.crossed:
         return measure(fit)
     fits = [fit, *(other for other, _ in fit.crossed)]
     each = list(map(measure, fits))
-    rated = np.where(np.isnan(vars(each[0])["se"]), np.nan, 1.0)
-    by_grouping = [_errors(by, *contrasts, plain)[1:] for by in fits]
+    rated = np.where(np.isnan(each[0].se), np.nan, 1.0)
+    own = [_errors(by, *contrasts, plain) for by in fits]
     by_cells = [_errors(cells, *contrasts, plain)[0] for _, cells in fit.crossed]
-    errors = joint_errors([(se * rated, df) for se, df in by_grouping], by_cells)
-    return jointly(each, errors, alpha, (-np.inf, np.inf))
+    errors = joint_errors([(se_used * rated, df) for _, se_used, df in own], by_cells)
+    sandwich = joint_errors([(se * rated, df) for se, _, df in own], by_cells).se
+    return replace(
+        jointly(each, errors, alpha, (-np.inf, np.inf)), se=np.fmax(sandwich, each[0].se)
+    )
 
 
 def _errors(fit: Fit, a: Ints, b: Ints, plain: bool) -> tuple[Floats, Floats, Floats]:
