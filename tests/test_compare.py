@@ -35,7 +35,8 @@ def test_swapping_the_systems_flips_the_gap_and_keeps_p():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_corrections_agree_with_statsmodels(seed):
+def test_corrections_agree_with_statsmodels(seed, monkeypatch):
+    monkeypatch.setattr("gc.collect", int)  # which statsmodels calls for every Holm
     p = np.random.default_rng(seed).random(40).round(2) ** 3
     assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
     for ours, theirs in (("holm", "holm"), ("bh", "fdr_bh")):

@@ -92,6 +92,14 @@ def test_the_page_counts_by_the_fewer_groups_and_names_both(tmp_path):
     assert "They take these 40 voters and 120 prompts as independent draws" in text
 
 
+def test_advice_on_more_data_says_that_both_groups_must_grow(tmp_path):
+    text = page_text(truescore.analyse(board()), tmp_path / "board")
+    assert "prompts like these (and more questions in proportion) would make" in text
+    assert "any change of harness" in text
+    text = page_text(truescore.plan(board(), gap=0.05), tmp_path / "plan")
+    assert "The number of questions must grow in proportion." in text
+
+
 def test_a_named_cluster_is_taken_alone():
     alone = truescore.analyse(board(), cluster="question_id")
     assert (alone.data.units, alone.data.crossed) == (QUESTIONS, [])

@@ -25,6 +25,7 @@ class GapOnThese(Record):
     low: FloatOrNone
     high: FloatOrNone
     p: float
+    other_groups: bool = False  # still relate the examples, once the units are fixed
 
 
 def _compute(paired: Paired, results: ComparisonResults) -> GapOnThese | None:
@@ -40,7 +41,8 @@ def _compute(paired: Paired, results: ComparisonResults) -> GapOnThese | None:
     if found.p > gate.alpha:
         return None
     decision: Literal["better", "worse"] = "better" if gate.direction * found.gap > 0 else "worse"
-    return GapOnThese(decision=decision, low=found.low, high=found.high, p=found.p)
+    ends = {"low": found.low, "high": found.high}
+    return GapOnThese(decision=decision, **ends, p=found.p, other_groups=clusters is not None)
 
 
 def _show(view: ComparisonView) -> Display | None:

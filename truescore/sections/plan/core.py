@@ -13,6 +13,7 @@ from truescore.inputs.options import PilotReading
 from truescore.ranking.options import ScoreSettings
 from truescore.render.numbers import Scale, count, roughly, share
 from truescore.sections import View
+from truescore.sections.crossed import Crossed
 
 PRICED = ("answer", "example", "run", "label")
 
@@ -101,6 +102,7 @@ class Pilot(Record):
     examples: int
     units: int
     cluster_noun: str | None
+    crossed: list[Crossed] = []
     disagreement: float | None  # for single verdicts
     are_runs: bool
     are_fractions: bool

@@ -18,6 +18,7 @@ from truescore.estimators.mean import MeanScore
 from truescore.estimators.planning import Doubt, Outlook
 from truescore.inputs.options import PilotReading
 from truescore.ranking.options import ScoreSettings
+from truescore.sections.crossed import crossed_groups
 from truescore.sections.plan.core import Aim, Pilot, PlanResults, Way
 from truescore.stats.design import make_design
 from truescore.stats.power import POWER
@@ -219,6 +220,7 @@ def _describe(board: Board, places: list[int]) -> Pilot:
         examples=board.examples,
         units=design.units,
         cluster_noun=verdicts.cluster_noun if design.clustered else None,
+        crossed=crossed_groups(verdicts.crossed, board.screened.crossed),
         disagreement=float(np.mean(scores[0] != scores[1])) if are_single else None,
         are_runs=board.screened.observations.runs is not None,
         are_fractions=bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1),
