@@ -190,7 +190,8 @@ def test_a_blank_metric_costs_the_score_no_example(tmp_path):
     assert (results.data.examples, results.metrics.further[0].examples) == (200, 193)
     text = page_text(results, tmp_path)
     assert "on the 193 of 200 examples" in text
-    assert "latency looks like a cost" in text
+    assert "latency, lower is better" in text
+    assert "Highest first" not in text
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ class MetricLeader:
     leader: str
     places: tuple[int, int]  # of the first, and of the leader by score
     leader_value: float
-    is_undirected: bool  # it is plainly a cost, and was given no direction
+    is_undirected: bool  # a plain cost that stored results of 0.1 ranked highest first
 
 
 def show(view: LeaderboardView) -> Display | None:
@@ -170,7 +170,8 @@ def _metric_leader(view: LeaderboardView, metric: Metric) -> MetricLeader:
     if not scale.percent:
         scale = scale.showing_each(metric.score, metric.se)
     is_a_cost = metric.unit is not None and is_cost(metric.name)
-    is_undirected = is_a_cost and metric.name in view.results.reading.metric
+    was_given_none = metric.name in view.results.reading.metric
+    is_undirected = is_a_cost and was_given_none and not metric.lower_is_better
     return MetricLeader(
         case,
         metric,
