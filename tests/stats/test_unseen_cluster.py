@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 
 from truescore.estimators.agreement import Coefficient
+from truescore.estimators.mean import MeanScore
 from truescore.estimators.sampling import Sampling
 from truescore.stats.agreement.leans import estimate_leans, measure_leans
 from truescore.stats.agreement.shares import estimate_difference, estimate_shares
@@ -91,3 +92,29 @@ def test_a_covariate_s_effect_is_guarded_as_the_share_of_votes_that_follow_it(si
     own = estimate_parameters(fit, 0.05)
     ends = expit(size * np.array([own.low[-1], own.high[-1]]))
     assert ends == pytest.approx(interval(follows, 0, 1), abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "worse_by"), [((1, 200, 200), 0.4), ((10, 2000, 2000, 2000, 2000), 0.1)]
+)
+def test_a_small_heavy_subset_may_hide_what_cancels_the_gap(sizes, worse_by):
+    """With an unseen example of the average weight, over a third of these are false findings."""
+    rng, subset = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    sampling = Sampling(subset, np.ones(len(sizes)))
+    chance = np.where(subset == 0, [[1 - worse_by], [1]], [[0.9], [0.9 - worse_by / subset.max()]])
+    tables = (1.0 * (rng.random(chance.shape) < chance) for _ in range(60))
+    found = [MeanScore(table, True, sampling=sampling).compare() for table in tables]
+    assert np.mean([each.p("guarded")[0] <= 0.05 for each in found]) <= 0.05
+    assert np.mean([each.low[0] <= 0 <= each.high[0] for each in found]) >= 0.95
+
+
+def test_the_unseen_unit_weighs_as_one_of_the_heaviest_subset():
+    subset, shares = np.repeat([0, 1], [4, 40]), np.array([0.5, 0.5])
+    assert Sampling(subset, shares).design().unseen_weight == pytest.approx(0.5 / 4)
+    assert Sampling(subset, shares, np.arange(44) // 2).design().unseen_weight == pytest.approx(
+        0.25
+    )
+    assert Sampling(subset, shares, np.arange(44) % 4).design().unseen_weight == pytest.approx(
+        1 / 4
+    )
+    assert Sampling(subset).design().unseen_weight == 1 / 44

@@ -152,7 +152,7 @@ def assumed(design: Design, gap: float, disagreement: float, effect: float = 1.0
         The outlook.
     """
     variance = effect * (disagreement - gap**2) * float(design.weights @ design.weights)
-    unseen = 0.0 if design.plain else (1 + gap) / design.units
+    unseen = 0.0 if design.plain else (1 + gap) * design.unseen_weight
     return Outlook(design, gap, variance, unseen, sign_test=design.plain)
 
 

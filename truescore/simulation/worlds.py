@@ -77,6 +77,15 @@ def _outright_failures(
     return (rng.random(chance.shape) < chance).astype(float)[:, :, None], truth
 
 
+def _rare_failures_in_the_first_subset(
+    world: "World", rng: np.random.Generator, lead: float
+) -> tuple[Floats, Floats]:
+    """The first judge fails a tenth of a small subset, and makes up for it on the others."""
+    others = [[0.8 + 0.1 / world.subset.max() + lead], [0.8]]
+    truth = np.where(world.subset == 0, [[0.9], [1.0]], others)
+    return (rng.random(truth.shape) < truth).astype(float)[:, :, None], truth
+
+
 def groups(*sizes: int) -> Ints:
     return np.repeat(np.arange(len(sizes)), sizes)
 
@@ -100,7 +109,7 @@ class World:
 
     @property
     def are_verdicts(self) -> bool:
-        return self.draw in (_verdicts, _outright_failures)
+        return self.draw in (_verdicts, _outright_failures, _rare_failures_in_the_first_subset)
 
 
 _UNEQUAL = (150, 60, 30, 15, 10, 8, 6, 5, 4, 3, 2, 2, 2, 2, 1)
@@ -111,6 +120,16 @@ WORLDS = (
     World("saturated", 2, groups(28), 0.06, accuracy=(0.94, 0.99)),
     World("ties", 5, groups(200), 0.14, ties=0.2),
     World("weights", 5, groups(10, 46, 47, 400), 0.14, macro=True),
+    World(
+        "small_weighted_subset",
+        2,
+        groups(10, 600, 600),
+        0.14,
+        _rare_failures_in_the_first_subset,
+        macro=True,
+        exchangeable=False,
+        effort=0.5,
+    ),
     World("clusters", 5, groups(300), 0.14, cluster=groups(*[10] * 30)),
     World("few_clusters", 2, groups(160), 0.14, cluster=groups(*[20] * 8)),
     World(

@@ -165,7 +165,9 @@ class Stack:
         """
         design, tests = self.design, ("guarded", "worst-case") if self.every_test else (guard.test,)
         return [
-            1 / design.units if "guarded" in tests and not guard.is_needless(design) else np.nan,
+            design.unseen_weight
+            if "guarded" in tests and not guard.is_needless(design)
+            else np.nan,
             heaviest_weight(design) if "worst-case" in tests else np.nan,
             guard.weight(design) if guard.applies(design) and self.watched is None else np.nan,
         ]

@@ -49,6 +49,31 @@ class Design:
         """How many equally weighted units these are worth."""
         return float(1 / np.sum(self.unit_weights**2))
 
+    @cached_property
+    def unseen_weight(self) -> float:
+        """What one more unit would weigh: the average, in the stratum where that is largest."""
+        if not self.stratum.any():
+            return 1 / self.units
+        return float(self.unseen_weights(self.weights[None])[0])
+
+    def unseen_weights(self, weights: Floats) -> Floats:
+        """`unseen_weight`, for means that each weigh the examples in their own way.
+
+        Args:
+            weights: (J, n), each row summing to one. Zero leaves an example out.
+
+        Returns:
+            (J,).
+        """
+        average = 1 / np.count_nonzero(self.by_unit(weights), axis=1).clip(1)
+        if not self.stratum.any():
+            return np.asarray(average)
+        cells, cell = np.unique(self.stratum * self.units + self.unit, return_inverse=True)
+        held, stratum = group_sums(weights, cell), cells // self.units
+        each = group_sums(held, stratum) / group_sums(np.sign(held), stratum).clip(1)
+        heaviest = each.max(axis=1)
+        return np.where(heaviest > (1 + 1e-9) * average, heaviest, average)
+
     def means(self, scores: Floats) -> Floats:
         """Each row's weighted mean.
 

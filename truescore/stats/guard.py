@@ -63,9 +63,9 @@ class Guard:
             design: How the examples are weighed and grouped.
 
         Returns:
-            The heaviest unit's weight under `worst-case`, and else the average.
+            The heaviest unit's weight under `worst-case`, and else the design's `unseen_weight`.
         """
-        return heaviest_weight(design) if self.test == "worst-case" else 1 / design.units
+        return heaviest_weight(design) if self.test == "worst-case" else design.unseen_weight
 
     def among(self, systems: Sequence[int] | Ints) -> "Guard":
         """The guard for comparing only some rows, on any of the examples.

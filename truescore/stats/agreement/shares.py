@@ -101,14 +101,14 @@ def allow_for_unseen(
 
     Returns:
         The estimates with intervals that are no narrower, and the p-values for a value of zero.
-        Without clusters, the estimates as they are, and p-values of 0.
+        Without clusters or weights, the estimates as they are, and p-values of 0.
     """
-    if not design.clustered:
+    if design.plain:
         return found, np.zeros(len(weights))
     held = design.by_unit(weights)
     values = np.nan_to_num(found.value)[:, None] * held + design.by_unit(influence * design.weights)
     counts = (held > 0).astype(float)
-    weight, ends = 1 / counts.sum(axis=1).clip(1), np.outer(limits, np.ones(len(held)))
+    weight, ends = design.unseen_weights(weights), np.outer(limits, np.ones(len(held)))
     low, high = worst_case_interval(
         values, counts, held, limits=(ends[0], ends[1]), weight=weight, alpha=1 - found.level
     )

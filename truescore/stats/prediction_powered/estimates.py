@@ -237,7 +237,7 @@ def corrected_means(
         influence=influence,
         labelling=seen * np.sqrt(1 - np.nan_to_num(share))[:, None],
         df=np.maximum(weight**2 / np.vecdot(unit_weights**3, inflated).clip(1e-300), 1.0),
-        weight=weight,
+        weight=np.maximum(weight, design.unseen_weights(weights)),
         share=share,
         errors=np.array([by_unit.max(axis=1) - limits[0], limits[1] - by_unit.min(axis=1)]),
         limits=limits,
