@@ -122,7 +122,7 @@ class Report(Analysis):
         if isinstance(self.results, ResultsOfData):
             read = self.results.provenance
             notes = [
-                *read.notes_on(Topic.UNITS, Topic.GUESS, Topic.WARNING),
+                *read.notes_on(Topic.UNITS, Topic.SCOPE, Topic.GUESS, Topic.WARNING),
                 *notes,
                 *read.notes_on(Topic.LIMIT),
             ]

@@ -55,7 +55,7 @@ UNIQUE = each("Text number {} of all.", ROW)
 def test_rows_that_share_a_problem_are_one_unit(columns, options, noun):
     found = read(columns, **options)
     assert np.bincount(found.clusters).tolist() == [8] * 15
-    assert found.cluster_noun == noun
+    assert found.unit_noun() == noun
     assert found.provenance.notices[0].text.startswith(f"Each {noun} counts as one unit")
     off = read(columns, **options, cluster="none")
     assert off.clusters is None
@@ -114,7 +114,7 @@ def test_the_documents_of_a_log_that_share_a_passage_are_one_unit(tmp_path):
     lines = "\n".join(map(json.dumps, samples))
     (tmp_path / f"samples_read_{stamp}.jsonl").write_text(lines, "utf-8")
     found = read_verdicts([tmp_path], Reading())
-    assert (found.cluster_noun, found.clusters.max()) == ("passage", 14)
+    assert (found.unit_noun(), found.clusters.max()) == ("passage", 14)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,9 @@ from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 from support import page_text
 
 import truescore
+from truescore import compare
 from truescore.core.errors import InputError
+from truescore.core.notices import Topic
 from truescore.estimators.mean import MeanScore
 from truescore.estimators.ratings import POINTS
 from truescore.estimators.sampling import Sampling
@@ -106,17 +108,56 @@ def test_a_named_cluster_is_taken_alone():
     assert not truescore.rank_battles(votes()[0], cluster="prompt_id").data.crossed
 
 
-def test_a_few_wordings_are_fixed_and_the_output_says_so():
-    results = truescore.analyse(board().query("prompt_id < 6").astype({"prompt_id": str}))
+def test_a_few_wordings_or_voters_are_fixed_and_the_page_says_so(tmp_path):
+    table = board().query("prompt_id < 6").astype({"prompt_id": str})
+    table.loc[table.question_id == 0, "prompt_id"] = ""  # blanks are no further wordings
+    results = truescore.analyse(table)
     assert (results.data.units, results.data.crossed) == (QUESTIONS, [])
-    said = " ".join(notice.text for notice in results.provenance.notices)
-    assert "hold only for these 6 values of 'prompt_id'" in said
+    assert "hold for these 6 values of 'prompt_id'" in page_text(results, tmp_path / "scores")
+    results = truescore.rank_battles(votes()[0].assign(voter=(PROMPT + QUESTION) % 6))
+    assert "hold for these 6 values of 'voter'" in page_text(results, tmp_path / "votes")
 
 
-def test_a_rank_within_each_query_is_no_document():
-    table = board().rename(columns={"question_id": "qid", "prompt_id": "doc"})
-    data = truescore.analyse(table.drop(columns="example"), example="qid,doc").data
-    assert (data.units, data.crossed) == (QUESTIONS, [])
+@pytest.mark.parametrize("column", ["doc_id", "passage_idx", "context"])
+@pytest.mark.parametrize("prefix", ["", "d"])
+def test_values_in_every_query_are_groups_only_if_the_gaps_differ_between_them(column, prefix):
+    table = board().rename(columns={"question_id": "qid", "prompt_id": column}).iloc[1:]
+    table[column] = prefix + table[column].astype(str)
+    assert truescore.analyse(table).data.units == PROMPTS
+    table["score"] = 1 * (np.random.default_rng(0).random(len(table)) < 0.5)
+    positions = truescore.analyse(table)
+    assert (positions.data.units, positions.data.crossed) == (QUESTIONS, [])
+    assert f"these 40 values of {column!r}" in positions.provenance.notes_on(Topic.SCOPE)[0]
+
+
+def test_a_few_blanks_are_one_more_group_and_an_id_beside_its_text_is_none():
+    blanks = np.where(np.random.default_rng(0).random(len(PROMPT)) < 0.05, "", PROMPT.astype(str))
+    assert truescore.analyse(board(prompt_id=blanks)).data.units == PROMPTS + 1
+    twice = truescore.analyse(board(prompt=[f"Answer in the style {n}." for n in PROMPT]))
+    assert twice.pairs.se == truescore.analyse(board()).pairs.se
+
+
+def test_a_subset_within_one_prompt_is_tested_but_not_one_within_one_question():
+    subset = np.select([QUESTION == 0, PROMPT == 0], ["one question", "one prompt"], "rest")
+    baseline = pd.DataFrame(LAYOUT | {"subset": subset, "score": passes(0) | (subset != "rest")})
+    candidate = baseline.assign(score=passes(1) * (subset == "rest"))
+    decisions = {row.subset: row.decision for row in compare.runs(baseline, candidate).subsets}
+    assert (decisions["one prompt"], decisions["one question"]) == ("worse", "undecided")
+
+
+def test_a_grouping_that_is_left_with_one_group_is_not_named(tmp_path):
+    table = board()
+    table = table[(table.judge != "c") | (table.prompt_id == 0)]
+    results = truescore.analyse(table, min_coverage=0)
+    assert (results.data.units, results.data.crossed) == (QUESTIONS, [])
+    assert "these 120 examples as independent" in page_text(results, tmp_path)
+
+
+def test_wins_on_one_prompt_bound_a_model_as_one_vote_would():
+    table = votes()[0]
+    wins = table.query("prompt_id == 0").assign(model_a="unbeaten", winner="a")
+    many, one = (truescore.rank_battles(pd.concat([table, own])) for own in (wins, wins[:1]))
+    assert many.unrated.models[0].bound == pytest.approx(one.unrated.models[0].bound)
 
 
 def test_on_these_prompts_new_questions_are_still_drawn():
@@ -139,7 +180,7 @@ def test_the_gate_allows_for_both(cli, tmp_path):
     assert results.se == pytest.approx(two_way_error(passes(1) - passes(0)))
     assert "40 prompts and 120 questions" in page_text(results, tmp_path / "again")
     with pytest.raises(InputError, match="related in several ways"):
-        truescore.compare.runs(*paths, sequential=True)
+        compare.runs(*paths, sequential=True)
 
 
 @pytest.mark.parametrize("agreement", ["accuracy", "kappa"])

@@ -69,6 +69,7 @@ LAYOUTS = {
     "weighted": ([8, 52], None),
     "unequal clusters": ([70], np.minimum(np.arange(70) // 2, 27)),
 }
+UNSEEN_WEIGHT = {"pooled": 1 / 40, "weighted": 0.5 / 8, "unequal clusters": 1 / 28}
 SCORES = {
     "skewed": lambda rng, n: rng.lognormal([[0.9], [0]], 1, (2, n)),
     "fractions": lambda rng, n: rng.beta([[0.6], [0.2]], 1, (2, n)),
@@ -85,7 +86,7 @@ def test_the_test_and_its_interval_match_brute_force(kind, layout, test):
     design = make_design(subset, subset_weights=np.ones(len(sizes)), cluster=cluster)
     oracle = np.random.default_rng(3)
     draws = oracle.exponential(size=(DRAWS, design.units))
-    heft = design.unit_weights.mean() if test == "guarded" else design.unit_weights.max()
+    heft = UNSEEN_WEIGHT[layout] if test == "guarded" else design.unit_weights.max()
     unseen = oracle.exponential(size=DRAWS) * heft
     weight = draws @ design.unit_weights + unseen
 
@@ -118,7 +119,7 @@ def test_a_scores_interval_matches_brute_force(layout):
     mean = MeanScore(scores, False, (0, 10), sampling=sampling)
     design, plain = mean.design, replace(mean, test="sign-flip").estimate()
     draws = rng.exponential(size=(DRAWS, design.units))
-    unseen = rng.exponential(size=DRAWS) / design.units
+    unseen = rng.exponential(size=DRAWS) * UNSEEN_WEIGHT[layout]
     seen = draws @ np.bincount(design.unit, design.weights * scores[0])
     weight = draws @ design.unit_weights + unseen
     low = np.quantile(seen / weight, 0.025)

@@ -8,6 +8,7 @@ class Topic(StrEnum):
     """Decides where a notice stands. The terminal prints them in this order."""
 
     UNITS = "units"  # related rows count as one; a page says so in its own words
+    SCOPE = "scope"  # what the results are confined to: in the open limits
     GUESS = "guess"  # a guess decided the result: atop the page
     WARNING = "warning"  # the result may not be what the author meant: atop the page
     READING = "reading"  # which column played which part: with the provenance

@@ -18,7 +18,8 @@ class Sampling:
         subset: (n,) each example's subset, numbered from 0.
         subset_weights: A positive weight for each subset, or None to pool the examples.
         clusters: (n,) each example's cluster, or None if the examples are independent.
-        crossed: (n,) for each grouping that cuts across the clusters.
+        crossed: (n,) for each grouping that cuts across the clusters. A design's units are the
+            fewest groups of any, since those limit what can be shown.
     """
 
     subset: Ints
@@ -79,12 +80,10 @@ class Sampling:
             by = partial(
                 make_design, self.subset, subset_weights=self.subset_weights, copies=copies
             )
-            own = by(cluster=self.clusters)
             # A subset may lie within one of the other groups, which is then fixed there.
-            crossed = tuple(
-                (by(cluster=groups), by(cluster=cells_of(own.unit, groups)))
-                for groups in self.crossed
-                if np.ptp(groups)
-            )
+            others = (groups for groups in self.crossed if np.ptp(groups))
+            each = (by(cluster=groups) for groups in (self.clusters, *others))
+            own, *rest = sorted(each, key=lambda design: design.units)
+            crossed = tuple((other, by(cluster=cells_of(own.unit, other.unit))) for other in rest)
             self._designs[copies] = replace(own, crossed=crossed) if crossed else own
         return self._designs[copies]

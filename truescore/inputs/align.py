@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -25,7 +26,7 @@ from truescore.inputs.observations import observe
 from truescore.inputs.options import CLUSTER_KEYWORDS, Reading
 from truescore.inputs.published import stand_ins
 from truescore.inputs.questions import check_questions
-from truescore.inputs.repeats import Found, find_repeats
+from truescore.inputs.repeats import Found, find_repeats, gaps_vary
 from truescore.inputs.request import OUT_OF
 from truescore.inputs.tables.scores import is_verdict
 from truescore.inputs.tables.sheet import Labels, blocks, plain_spelling
@@ -64,9 +65,9 @@ def align(table: LongTable, origin: Origin, reading: Reading, *, of_runs: bool =
         text = "The ids are text, which is never published, so examples are named by their rows."
         notes.append(Notice(text, Topic.READING))
 
-    units = _units(table, cells)
+    units = _units(table, cells, averaged.scores)
     if units and units.is_evident and not reading.cluster:
-        notes.append(units.notice("examples"))
+        notes += units.notices("examples")
     clusters = units.codes if units else None
     # A history's own steps show how its runs vary.
     found = (
@@ -207,14 +208,15 @@ def _share(amount: Floats | Ints, total: Ints, empty: float) -> Floats:
     return np.asarray(np.divide(amount, total, out=np.full(total.shape, empty), where=total > 0))
 
 
-def _units(table: LongTable, cells: Cells) -> Units | None:
+def _units(table: LongTable, cells: Cells, scores: Floats) -> Units | None:
     declared = None
     if (codes := _clusters(table, cells)) is not None:
         by = table.cluster_by or table.columns.roles.get("cluster", CLUSTER)
         declared = Units(by, np.unique(codes, return_inverse=True)[1], bool(table.cluster_by))
     if not table.shared:
         return declared
-    return find_units(table.shared, cells.all % cells.shape[1], cells.subset, declared)
+    member = cells.all % cells.shape[1]
+    return find_units(table.shared, member, cells.subset, declared, partial(gaps_vary, scores))
 
 
 def _clusters(table: LongTable, cells: Cells) -> Ints | None:

@@ -5,13 +5,14 @@ columns, for scores and for votes alike.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
 
-from truescore.core.arrays import Ints
+from truescore.core.arrays import Bools, Ints
 from truescore.core.groups import by_preference, shared_thing, unit_noun
 from truescore.core.notices import Notice, Topic
 from truescore.inputs.questions import fingerprints
@@ -21,6 +22,7 @@ from truescore.inputs.tables.sheet import Labels
 _NEGLIGIBLE = 1.02
 _FEWEST_UNLIKE_A_SETTING, _FEWEST_UNLIKE_A_TEMPLATE = 10, 5
 FEWEST_IN_A_SAMPLE = 10  # fewer voters, or wordings of each question, are a fixed set
+_MOST, _SPARSEST_GRID = 0.9, 10
 _TEMPLATES = ("question", "prompt", "instruction", "input")
 _NEVER_A_CATEGORY = ("question", "problem", "query", "conversation")
 _NOTHING = {"n/a", "na", "none", "null", "nan", "-", "[]", "{}", "unknown"}
@@ -39,25 +41,25 @@ class Units:
     is_evident: bool = True  # and so not named by the user, or by a column called cluster
     within: Ints | None = None  # (n,) smaller groups inside these, if the data shows any
     crossed: Mapping[str, Ints] = field(default_factory=dict)  # by column: groups that cut across
-    fixed: Mapping[str, int] = field(default_factory=dict)  # and how many, where they are too few
+    fixed: Mapping[str, int] = field(default_factory=dict)  # and their number, if taken as fixed
 
-    def notice(self, rows: str) -> Notice:
+    def notices(self, rows: str) -> list[Notice]:
         """`rows` is what the data's rows are: "examples" or "votes"."""
-        noun = unit_noun(self.by)
         crossed = "".join(
-            f" Errors also allow for the {_count(codes):,} values of {by!r}, which cut across them."
+            f" Intervals also allow for {by!r}, whose {_count(codes):,} groups cut across them."
             for by, codes in self.crossed.items()
         )
-        crossed += "".join(
-            f" The results hold only for these {size} values of {by!r}."
-            for by, size in self.fixed.items()
+        text = (
+            f"Each {unit_noun(self.by)} counts as one unit: the {len(self.codes):,} {rows} share "
+            f"{_count(self.codes):,} values of {self.by!r}.{crossed} --cluster none takes the "
+            f"{rows} as independent."
         )
-        return Notice(
-            f"Each {noun} counts as one unit: the {len(self.codes):,} {rows} share "
-            f"{self.codes.max() + 1:,} values of {self.by!r}.{crossed} --cluster none takes the "
-            f"{rows} as independent.",
-            Topic.UNITS,
-        )
+        return [Notice(text, Topic.UNITS), *starmap(fixed_notice, self.fixed.items())]
+
+
+def fixed_notice(column: str, values: int) -> Notice:
+    text = f"The results hold for these {values:,} values of {column!r}, and not for new ones."
+    return Notice(text, Topic.SCOPE)
 
 
 def shared_columns(columns: Iterable[str]) -> list[str]:
@@ -90,7 +92,11 @@ def shared_by_ids(ids: Labels) -> dict[str, Ints]:
 
 
 def find_units(
-    shared: Mapping[str, Ints], member: Ints, subset: Ints, declared: Units | None = None
+    shared: Mapping[str, Ints],
+    member: Ints,
+    subset: Ints,
+    declared: Units | None = None,
+    varies: Callable[[Ints, Ints], bool] = lambda units, groups: True,
 ) -> Units | None:
     """The units of n examples; None if they are independent, for all that the data shows.
 
@@ -99,6 +105,7 @@ def find_units(
         member: Each row's example.
         subset: (n,) each example's.
         declared: The clusters that the user or the data named. They are kept as they are.
+        varies: Whether the results differ between some groups that cut across the units.
     """
     linked = {by: _linked(hashes, member, len(subset)) for by, hashes in shared.items()}
     sizes = {by: _count(codes) for by, codes in linked.items() if shared[by].any()}
@@ -113,21 +120,44 @@ def find_units(
     if not groups:
         return None
 
-    by, *others = groups
-    codes, crossed = groups[by], {}
-    for other in others:
-        both = _joined(codes, groups[other])
-        # Groups that nest, or overlap a little, are joined. Crossed ones would leave too few.
-        if _count(both) < max(2, min(_count(codes), sizes[other]) / 2):
-            crossed[other] = groups[other]
+    (by, codes), *others = _apart(groups).items()
+    crossed, fixed = {}, {}
+    for other, own in others:
+        blank = np.bincount(member, shared[other] != 0) == 0
+        values = len(np.unique(own[~blank]))
+        if values < FEWEST_IN_A_SAMPLE or (_is_grid(codes, own, values) and not varies(codes, own)):
+            fixed[other] = values
         else:
-            by, codes = other if sizes[other] < sizes[by] else by, both
-    fixed = {name: sizes[name] for name in crossed if sizes[name] < FEWEST_IN_A_SAMPLE}
-    drawn = {by: codes} | {name: crossed[name] for name in crossed if name not in fixed}
-    # The fewest groups limit what can be shown, so a page counts by them.
-    by = min(drawn, key=lambda name: _count(drawn[name]))
-    codes = drawn.pop(by)
-    return Units(by, codes, True, _largest_within(codes, groups.values()), drawn, fixed)
+            crossed[other] = _with_blanks_together(own, blank)
+    return Units(by, codes, True, _largest_within(codes, groups.values()), crossed, fixed)
+
+
+def _apart(groups: Mapping[str, Ints]) -> dict[str, Ints]:
+    """Groupings that nest, or overlap a little, are joined. Crossed ones would leave too few."""
+    kept: list[tuple[str, Ints]] = []
+    for other, own in groups.items():
+        for at, (by, codes) in enumerate(kept):
+            both = _joined(codes, own)
+            if _count(both) >= max(2, min(_count(codes), _count(own)) / 2):
+                kept[at] = other if _count(own) < _count(groups[by]) else by, both
+                break
+        else:
+            kept.append((other, own))
+    return dict(kept)
+
+
+def _is_grid(units: Ints, other: Ints, values: int) -> bool:
+    """The same values recur in most units. They may be shared things, or mere positions in each."""
+    held = np.unique(other * np.int64(_count(units)) + units) // _count(units)
+    is_dense = _count(units) * values <= _SPARSEST_GRID * len(units)
+    return bool(is_dense and np.bincount(held).max() >= _MOST * _count(units))
+
+
+def _with_blanks_together(codes: Ints, blank: Bools) -> Ints:
+    """A few blanks belong to some of the groups seen, and must not pass for many more."""
+    if not 0 < blank.mean() <= 1 - _MOST:
+        return codes
+    return np.asarray(pd.factorize(np.where(blank, -1, codes))[0])
 
 
 def _count(codes: Ints) -> int:

@@ -13,7 +13,7 @@ from truescore.inputs.cells import Cells
 from truescore.inputs.long_table import LongTable
 from truescore.inputs.options import Reading
 from truescore.inputs.tables.sheet import Labels
-from truescore.stats.design import make_design
+from truescore.stats.design import Design, make_design
 from truescore.stats.runs import differ_beyond_chance, measure_spread
 
 _MOST_PADDING = 8  # cells for each row, beyond which samples are too ragged to be worth keeping
@@ -101,11 +101,35 @@ def _as_samples(table: LongTable, cells: Cells, tie: float | None, name: str) ->
     return replace(_kept(replace(table, further={}), cells, slot, tie, name), are_runs=False)
 
 
+def gaps_vary(scores: Floats, units: Ints, groups: Ints) -> bool:
+    """Whether the gaps between judges differ from group to group, by more than chance within units.
+
+    A lone judge's scores stand for the gaps. The level is lenient, since a miss is the worse fault.
+    """
+    held = ~np.isnan(scores)
+    if len(scores) > 1:
+        scores = scores - np.nansum(scores, axis=0) / held.sum(axis=0).clip(1)
+    shape = int(units.max()) + 1, int(groups.max()) + 1
+    cell = np.ravel_multi_index((units, groups), shape)
+    sums, counts = (
+        np.array([np.bincount(cell, row, np.prod(shape)) for row in rows]).reshape(-1, *shape)
+        for rows in (np.nan_to_num(scores), held)
+    )
+    table = sums / np.where(counts > 0, counts, np.nan)
+    table = table[:1] if len(table) == 2 else table  # the second only mirrors the first
+    spread = measure_spread(table, _pooled(shape[0]))
+    return differ_beyond_chance(spread, shape[0], level=0.05)
+
+
+def _pooled(examples: int, clusters: Ints | None = None) -> Design:
+    return make_design(np.zeros(examples, dtype=np.intp), cluster=clusters)
+
+
 def _differ(scores: Floats, clusters: Ints | None) -> bool:
     examples = scores.shape[1]
     if examples < 2 or (clusters is not None and not np.ptp(clusters)):
         return False
-    design = make_design(np.zeros(examples, dtype=np.intp), cluster=clusters)
+    design = _pooled(examples, clusters)
     return differ_beyond_chance(measure_spread(scores, design), design.units)
 
 

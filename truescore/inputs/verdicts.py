@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from truescore.core.arrays import Floats, Ints
+from truescore.core.arrays import Bools, Floats, Ints
 from truescore.core.errors import InputError
 from truescore.core.groups import unit_noun
 from truescore.core.notices import Notice
@@ -119,11 +119,6 @@ class Verdicts:
     def crossed(self) -> Mapping[str, Ints]:
         return self.crossed_columns if self.clustering == "column" else {}
 
-    @property
-    def cluster_noun(self) -> str:
-        """What a page calls one cluster."""
-        return "problem" if self.clustering == "rewardbench" else unit_noun(self.cluster_by)
-
     def with_clustering(self, clustering: str) -> "Verdicts":
         if clustering == "rewardbench" and self.code_clusters is None:
             raise InputError(
@@ -133,9 +128,24 @@ class Verdicts:
         keyword = {} if clustering == "column" else {"cluster": clustering}
         return replace(self, clustering=clustering, reading=self.reading.model_copy(update=keyword))
 
-    def with_clusters_fixed(self) -> "Verdicts":
-        """What still relates the examples then: the groups inside the clusters, or across them."""
-        clusters, crossed = self.inner_clusters, dict(self.crossed)
+    def groupings(self, used: Bools | slice = slice(None)) -> dict[str, int]:
+        """How many groups each column makes of some examples, in the order of a design's."""
+        if self.clusters is None:
+            return {}
+        sizes = {self.cluster_by: len(np.unique(self.clusters[used]))}
+        sizes |= {by: n for by, own in self.crossed.items() if (n := len(np.unique(own[used]))) > 1}
+        return dict(sorted(sizes.items(), key=lambda each: each[1]))
+
+    def unit_noun(self, used: Bools | slice = slice(None)) -> str:
+        """What a page calls one of the units of these examples, if they are clustered."""
+        if self.clustering == "rewardbench":
+            return "problem"
+        return unit_noun(next(iter(self.groupings(used)), ""))
+
+    def with_units_fixed(self, used: Bools) -> "Verdicts":
+        """What still relates the examples then: the groups inside the units, or across them."""
+        by, crossed = next(iter(self.groupings(used))), dict(self.crossed)
+        clusters = self.inner_clusters if crossed.pop(by, None) is None else self.column_clusters
         if clusters is None and crossed:
             clusters = crossed.pop(next(iter(crossed)))
         return replace(self, clustering="column", column_clusters=clusters, crossed_columns=crossed)

@@ -13,6 +13,7 @@ from truescore.core.notices import Notice
 from truescore.inputs.groups import (
     FEWEST_IN_A_SAMPLE,
     find_units,
+    fixed_notice,
     nests,
     shared_columns,
     what_is_shared,
@@ -60,7 +61,7 @@ def group_votes(
 
     sampled = list(filter(is_sampled, related_columns(groupings)))
     cluster, notices = named if named in groupings else None, []
-    crossed: tuple[str, ...] = ()
+    crossed: list[str] = []
     if find and not named and sampled:
         shared = {name: what_is_shared(name, columns[name]) for name in sampled}
         # A column that never repeats still shows that a few `instruction`s are only templates.
@@ -70,12 +71,17 @@ def group_votes(
             if len(columns[name].names) > 1
         }
         if units := find_units(shared, votes, category):
-            cluster, crossed, notices = units.by, tuple(units.crossed), [units.notice("votes")]
-            for name, codes in {cluster: units.codes, **units.crossed}.items():
-                if codes.max() != groupings[name].max():
-                    groupings[name] = codes
+            drawn, notices = {units.by: units.codes, **units.crossed}, units.notices("votes")
+            groupings |= {by: own for by, own in drawn.items() if own.max() != groupings[by].max()}
+            # The fewest groups limit what can be shown, so a page counts by them.
+            cluster, *crossed = sorted(drawn, key=lambda by: drawn[by].max())
+    notices += [
+        fixed_notice(name, len(columns[name].names))
+        for name in related_columns(groupings)
+        if name not in (*sampled, named) and words(name) != "pair"
+    ]
     beside = [n for n in sampled if cluster and not nests(groupings[cluster], groupings[n])]
-    return VoteGroups(groupings, cluster, crossed, tuple(beside), tuple(notices))
+    return VoteGroups(groupings, cluster, tuple(crossed), tuple(beside), tuple(notices))
 
 
 def _numbered(cells: Labels) -> Ints:

@@ -17,6 +17,7 @@ class DataOrigin:
     from_local_copy: bool  # of data that the study names by an address
     warnings: list[str]
     reading_notes: list[str]
+    scope_notes: list[str]
     limit_notes: list[str]
     more_limit_notes: bool
     short_digest: str
@@ -33,6 +34,7 @@ def describe_origin(results: Results | None) -> DataOrigin | None:
         from_local_copy=not read.remote and any("://" in source for source in read.source),
         warnings=read.notes_on(Topic.GUESS, Topic.WARNING),
         reading_notes=read.notes_on(Topic.UNITS, Topic.READING),
+        scope_notes=read.notes_on(Topic.SCOPE),
         limit_notes=limits[:_MOST_NOTES],
         more_limit_notes=len(limits) > _MOST_NOTES,
         short_digest=read.digest[:12],

@@ -1,10 +1,7 @@
 """The groups that cut across a page's units, for the sentences that name them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-import numpy as np
-
-from truescore.core.arrays import Ints
 from truescore.core.groups import unit_noun
 from truescore.core.results import Record
 
@@ -14,11 +11,9 @@ class Crossed(Record):
     groups: int
 
 
-def crossed_groups(columns: Iterable[str], groupings: Iterable[Ints]) -> list[Crossed]:
-    return [
-        Crossed(noun=unit_noun(column), groups=len(np.unique(codes)))
-        for column, codes in zip(columns, groupings, strict=True)
-    ]
+def crossed_groups(sizes: Mapping[str, int]) -> list[Crossed]:
+    """`sizes` has each column's number of groups, the units' first."""
+    return [Crossed(noun=unit_noun(column), groups=n) for column, n in sizes.items()][1:]
 
 
 def cited_for(crossed: list[Crossed]) -> list[str]:

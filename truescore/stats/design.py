@@ -72,7 +72,7 @@ class Design:
         held, stratum = group_sums(weights, cell), cells // self.units
         each = group_sums(held, stratum) / group_sums(np.sign(held), stratum).clip(1)
         heaviest = each.max(axis=1)
-        return np.where(heaviest > (1 + 1e-9) * average, heaviest, average)
+        return np.asarray(np.where(heaviest > (1 + 1e-9) * average, heaviest, average))
 
     def means(self, scores: Floats) -> Floats:
         """Each row's weighted mean.

@@ -8,7 +8,6 @@ import scipy
 from truescore.core.arrays import Floats, Ints
 from truescore.stats.design import Design, rounding_noise
 
-_BEYOND_CHANCE = 0.001
 _USUAL = 0.4  # the chance of so large a largest variance, below which a prior is too narrow
 
 
@@ -126,12 +125,13 @@ def variance_within(squares: Floats, counts: Ints, design: Design) -> Floats:
     return np.asarray(within / counts.clip(1) @ design.weights**2)
 
 
-def differ_beyond_chance(spread: Spread, units: int) -> bool:
-    """Whether repeats differ by more than noise within examples explains, at the level 0.001.
+def differ_beyond_chance(spread: Spread, units: int, level: float = 0.001) -> bool:
+    """Whether repeats differ by more than noise within examples explains.
 
     Args:
         spread: Of the repeats, taken as runs.
         units: The number of independent units.
+        level: Of the test.
 
     Returns:
         True if one system's F test says so, or all of them together (Fisher 1925).
@@ -142,7 +142,7 @@ def differ_beyond_chance(spread: Spread, units: int) -> bool:
     df, ratio = spread.df[measured], variance[measured] / spread.noise[measured].clip(1e-200)
     p = scipy.special.fdtrc(df, df * (units - 1), ratio).clip(1e-300)
     together = scipy.special.chdtrc(2 * len(p), -2 * np.log(p).sum())
-    return bool(2 * min(len(p) * p.min(), together) < _BEYOND_CHANCE)
+    return bool(2 * min(len(p) * p.min(), together) < level)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def reward_models(shared):
     [
         ({"top": 2}, 0.539),
         ({"top": 3}, 0.247),
-        ({"weights": "rewardbench", "cluster": "rewardbench"}, 0.201),
+        ({"weights": "rewardbench", "cluster": "rewardbench"}, 0.221),
     ],
 )
 def test_tops_of_the_reward_models_that_are_not_verified(shared, options, p):

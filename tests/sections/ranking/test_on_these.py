@@ -49,9 +49,9 @@ def test_the_gate_says_it_first_and_does_not_act_on_the_narrower_result(cli, tmp
 def test_error_and_coverage_hold_on_each_layout(scenario):
     rates = run_scenario(scenario, 50).rates
     assert [name for name, rate in rates["default"].items() if rate.holds is False] == []
-    has_few_prompts = scenario.name == "every_question_with_every_prompt"
-    assert (rates["default"]["power"].value > 0.3) != has_few_prompts
-    if "ungrouped" in rates or has_few_prompts:
+    few_prompts = "every_question_with_every_prompt", "prompts_that_matter_little"
+    assert (rates["default"]["power"].value > 0.3) != (scenario.name in few_prompts)
+    if "ungrouped" in rates or scenario.name == few_prompts[0]:
         assert not rates.get("ungrouped", rates.get("questions_alone"))["family_error"].holds
 
 

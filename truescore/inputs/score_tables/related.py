@@ -37,14 +37,9 @@ def shared_in(plan: Plan, labels: dict[str, Labels], *, named_subset: bool) -> d
     tasks = [*plan.free, *([subset] if subset and not named_subset else [])]
     columns = {name: Labels.of(plan.sheet.columns[name]) for name in shared_columns(plan.free)}
     found = _parts_of_id(plan, labels)
+    # A question's number within its passage is no question.
     for name in sorted(columns, key=lambda name: _is_position(name, columns[name])):
         found.setdefault(name, _hashed(name, columns[name], labels["subset"], subset))
-    # A question's number within its passage is no question, nor is a rank a document.
-    for name in list(found)[1:]:
-        cells, outer = Labels.of(plan.sheet.columns[name]), next(iter(found.values()))
-        may_be_position = _is_position(name, cells) or shared_thing(name) == "document"
-        if may_be_position and _starts_again(cells, outer):
-            found[name] = _within(found[name], outer)
     for name in tasks:
         if _TASK.fullmatch(leaf(name)) and _holds_problems(plan, name, example or "", labels):
             found[name] = fingerprints(Labels.of(plan.sheet.columns[name]))
@@ -84,7 +79,7 @@ def _parts_of_id(plan: Plan, labels: dict[str, Labels]) -> dict[str, Ints]:
         if shared_thing(name) or (is_outer and is_many):
             found[name] = fingerprints(cells[name])
             for category in categories:
-                found[name] = _within(found[name], fingerprints(cells[category]))
+                found[name] = _within(found[name], cells[category])
     queries = [name for name in found if shared_thing(name) == "query"]
     return {name: found[name] for name in (*queries, *found)}
 
@@ -126,18 +121,13 @@ def _hashed(name: str, cells: Labels, subsets: Labels, subset_column: str | None
     hashes = what_is_shared(name, cells)
     if not subset_column or _VERSION.fullmatch(leaf(subset_column)):
         return hashes
-    if _starts_again(cells, subsets.codes):
-        return _within(hashes, fingerprints(subsets))
-    return hashes
-
-
-def _starts_again(cells: Labels, outer: Ints) -> bool:
-    """Whether they are numbers, with the same lowest in every outer group."""
     if not all(map(str.isdigit, cells.names)):
-        return False
-    lowest = pd.Series(np.array(cells.names, dtype=float)[cells.codes]).groupby(outer).min()
-    return lowest.nunique() == 1
+        return hashes
+    lowest = pd.Series(np.array(cells.names, dtype=float)[cells.codes]).groupby(subsets.codes).min()
+    return _within(hashes, subsets) if lowest.nunique() == 1 else hashes
 
 
-def _within(hashes: Ints, outer: Ints) -> Ints:
-    return np.where(hashes == 0, 0, pd.util.hash_array(hashes).astype(np.intp) ^ outer)
+def _within(hashes: Ints, outer: Labels) -> Ints:
+    return np.where(
+        hashes == 0, 0, pd.util.hash_array(hashes).astype(np.intp) ^ fingerprints(outer)
+    )

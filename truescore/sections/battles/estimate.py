@@ -157,6 +157,7 @@ def _categories(ratings: Ratings) -> Subsets:
 def _describe(ratings: RatedBattles) -> Sample:
     votes, units = ratings.rated_votes, ratings.overall.fit.units
     shares = None if votes.cluster is None else np.bincount(votes.cluster) / len(votes)
+    crossed = zip(ratings.battles.crossed, votes.crossed, strict=True)
     return Sample(
         noun="model",
         examples=len(votes),
@@ -165,5 +166,5 @@ def _describe(ratings: RatedBattles) -> Sample:
         df=units - 1,
         clustering="none" if shares is None else "column",
         cluster_noun=ratings.battles.cluster and unit_noun(ratings.battles.cluster),
-        crossed=crossed_groups(ratings.battles.crossed, votes.crossed),
+        crossed=crossed_groups({"": units} | {by: len(np.unique(own)) for by, own in crossed}),
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from truescore.core.arrays import Floats, Ints
 from truescore.core.results import FloatOrNone, Record
 from truescore.estimators.ratings import MEAN_RATING, POINTS
 from truescore.render.article import Display, Finding, show_table
@@ -42,6 +43,14 @@ def bound_unrated(ratings: Ratings, results: BattleResults) -> Unrated | None:
     return Unrated(models=models) if models else None
 
 
+def _least_strength(beaten: Floats, units: Ints, alpha: float) -> float:
+    unit = np.unique(units, return_inverse=True)[1]
+    hardest = np.full(unit.max() + 1, np.nan)
+    np.fmax.at(hardest, unit, beaten)
+    hardest = hardest[np.isfinite(hardest)]
+    return unbeaten_lower_bound(hardest, alpha) if len(hardest) else np.nan
+
+
 def _bounds(ratings: Ratings) -> Iterator[UnratedModel]:
     votes, estimates = ratings.votes, ratings.estimates
     place = np.full(votes.models, -1)
@@ -57,15 +66,9 @@ def _bounds(ratings: Ratings) -> Iterator[UnratedModel]:
         # be copies, so each cluster counts once, by its hardest opponent.
         side, ends = (1, estimates.low) if won else (-1, estimates.high)
         strength = side * (ends[opponent[rows]] - MEAN_RATING) / POINTS
-        unit = np.unique(
-            rows if votes.cluster is None else votes.cluster[rows], return_inverse=True
-        )[1]
-        hardest = np.full(unit.max() + 1, np.nan)
-        np.fmax.at(hardest, unit, strength)
-        hardest, bound = hardest[np.isfinite(hardest)], None
-        if len(hardest):
-            least = unbeaten_lower_bound(hardest, ratings.settings.alpha)
-            bound = MEAN_RATING + side * POINTS * least
+        units = [groups[rows] for groups in votes.groupings] or [rows]
+        bounds = [_least_strength(strength, each, ratings.settings.alpha) for each in units]
+        bound = None if np.isnan(bounds[0]) else MEAN_RATING + side * POINTS * min(bounds)
         yield UnratedModel(
             model=ratings.names[model],
             case="never_lost" if won else "never_won",

@@ -86,7 +86,9 @@ def facts_of(view: ComparisonView) -> dict[str, object]:
         "unequal_units": data.effective_units < min(data.units / 2, 10 * _FEW_UNITS),
         "holds_at_equal_means": _holds_at_equal_means(results),
         "guessed": results.loss.limits == "guessed" and results.loss.worst is not None,
-        "reading_warnings": results.provenance.notes_on(Topic.UNITS, Topic.GUESS, Topic.WARNING),
+        "reading_warnings": results.provenance.notes_on(
+            Topic.UNITS, Topic.SCOPE, Topic.GUESS, Topic.WARNING
+        ),
     }
 
 

@@ -98,8 +98,8 @@ def _describe(runs: Runs, paired: Paired, mean: MeanScore, gate: Gate) -> Data:
     return Data(
         units=design.units,
         clustered=design.clustered,
-        cluster_noun=verdicts.cluster_noun if design.clustered else None,
-        crossed=crossed_groups(verdicts.crossed, screened.crossed),
+        cluster_noun=verdicts.unit_noun(screened.used) if design.clustered else None,
+        crossed=crossed_groups(verdicts.groupings(screened.used)),
         effective_units=design.effective_units,
         most_repeats=verdicts.most_repeats,
         are_verdicts=verdicts.are_verdicts,

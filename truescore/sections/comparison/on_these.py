@@ -33,7 +33,7 @@ def _compute(paired: Paired, results: ComparisonResults) -> GapOnThese | None:
     is_open = results.p > gate.alpha and not results.missing.shortfalls and not gate.sequential
     if not (is_open and data.clustered and data.effective_units <= FEW_UNITS):
         return None
-    inner, used = verdicts.with_clusters_fixed(), paired.used
+    inner, used = verdicts.with_units_fixed(paired.used), paired.used
     clusters = None if inner.clusters is None else inner.clusters[used]
     crossed = tuple(groups[used] for groups in inner.crossed.values())
     mean = mean_of(verdicts, replace(paired.screened, clusters=clusters, crossed=crossed), gate)

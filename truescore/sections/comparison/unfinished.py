@@ -55,7 +55,7 @@ def look_at(runs: Runs, gate: Gate) -> Look:
     done = (entries[CANDIDATE] >= entries[BASELINE]) & ~(lacking & (gate.missing == "common"))
     finished = np.bincount(design.unit, ~done[planned]) == 0
     begun = np.bincount(design.unit, entries[CANDIDATE, planned]) > 0
-    noun = verdicts.cluster_noun if design.clustered else "example"
+    noun = verdicts.unit_noun() if design.clustered else "example"
     if finished.sum() < 2:
         raise InputError(
             f"{source}: --sequential needs two finished {plural(noun)}, each with every score and "

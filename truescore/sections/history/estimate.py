@@ -113,7 +113,7 @@ def track_runs(history: History, settings: HistorySettings) -> tuple[Tracked, Hi
             are_verdicts=verdicts.are_verdicts,
             are_fractions=not ((verdicts.scores < 0) | (verdicts.scores > 1)).any(),
             score_unit=_unit(history, settings),
-            unit="example" if verdicts.clusters is None else verdicts.cluster_noun,
+            unit="example" if verdicts.clusters is None else verdicts.unit_noun(),
             most_repeats=verdicts.most_repeats,
         ),
     )

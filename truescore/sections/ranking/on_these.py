@@ -72,7 +72,7 @@ def on_these(results: RankingResults, readings: Sequence[Ranked]) -> OnThese | N
 def _compute(board: Board, results: RankingResults) -> OnThese | None:
     if not has_room(results):
         return None
-    inner = board.verdicts.with_clusters_fixed()
+    inner = board.verdicts.with_units_fixed(board.screened.used)
     return on_these(results, [make_board(inner, board.settings, board.make_estimator)])
 
 

@@ -123,41 +123,39 @@ def _on_these(layout: Layout, rng: np.random.Generator) -> Iterator[Outcome]:
         yield from ({"default": marked(a, b)} for a, b in zip(*claims, strict=True))
 
 
-@cache
-def _crossed_as_read(questions: int, prompts: int, each: int) -> Sampling:
-    import pandas as pd
+def _crossed(
+    sizes: tuple[int, int, int], by_prompt: float, rng: np.random.Generator
+) -> Iterator[Outcome]:
+    """Each question is asked with several prompts. Each system has its own good ones of both."""
+    from truescore.inputs.groups import find_units
+    from truescore.inputs.repeats import gaps_vary
 
-    from truescore.inputs.read import read_verdicts
-
+    questions, prompts, each = sizes
     row = np.arange(questions * each)
     question, turn = np.divmod(row, each)
-    prompt = (question + 7 * turn) % prompts
-    table = pd.DataFrame(
-        {"id": row, "question_id": question, "prompt_id": prompt, "score": row % 2}
+    prompt, subset = (question + 7 * turn) % prompts, np.zeros_like(row)
+    shared, alone = (
+        {"question": question + 1, "prompt": prompt + 1},
+        Sampling(subset, None, question),
     )
-    read = read_verdicts([table], Reading(example="id"))
-    return Sampling(read.subset, None, read.clusters, tuple(read.crossed.values()))
 
-
-def _crossed(sizes: tuple[int, int, int], rng: np.random.Generator) -> Iterator[Outcome]:
-    """Each question is asked with several prompts. Each system has its own good ones of both."""
-    found = _crossed_as_read(*sizes)
-    assert found.clusters is not None
-    groupings = found.clusters, *found.crossed
-    alone = Sampling(found.subset, None, max(groupings, key=np.max))
-    truths = [0.5 + lead * np.eye(_SYSTEMS)[0] for lead in (0.0, 0.1)]
-
-    def draw(truth: Floats) -> Floats:
-        own = sum(rng.choice([-0.2, 0.2], (_SYSTEMS, by.max() + 1))[:, by] for by in groupings)
-        return (rng.random((_SYSTEMS, len(found.subset))) < truth[:, None] + own).astype(float)
-
-    def marks(sampling: Sampling, tables: list[Floats]) -> dict[str, float]:
-        means = [MeanScore(table, True, sampling=sampling, alpha=ALPHA) for table in tables]
-        return marked(*(_claims([m], truth)[0] for m, truth in zip(means, truths, strict=True)))
+    def claims(lead: float) -> tuple[Claims, Claims]:
+        truth = 0.5 + lead * np.eye(_SYSTEMS)[0]
+        chance = truth[:, None] + rng.choice([-0.2, 0.2], (_SYSTEMS, questions))[:, question]
+        chance += rng.choice([-by_prompt, by_prompt], (_SYSTEMS, prompts))[:, prompt]
+        table = (rng.random(chance.shape) < chance).astype(float)
+        units = find_units(shared, row, subset, varies=partial(gaps_vary, table))
+        assert units
+        found = Sampling(subset, None, units.codes, tuple(units.crossed.values()))
+        own, other = (
+            _claims([MeanScore(table, True, sampling=sampling, alpha=ALPHA)], truth)[0]
+            for sampling in (found, alone)
+        )
+        return own, other
 
     while True:
-        tables = list(map(draw, truths))
-        yield {"default": marks(found, tables), "questions_alone": marks(alone, tables)}
+        own, other = map(marked, claims(0.0), claims(0.1))
+        yield {"default": own, "questions_alone": other}
 
 
 def _tasks(problem: Ints, attempt: Ints) -> dict[str, Any]:
@@ -187,7 +185,8 @@ SCENARIOS = (
         )
         for each in LAYOUTS
     ),
-    Scenario("every_question_with_every_prompt", partial(_crossed, (200, 30, 30)), effort=0.1),
-    Scenario("as_many_questions_as_prompts", partial(_crossed, (400, 400, 10)), effort=0.15),
+    Scenario("every_question_with_every_prompt", partial(_crossed, (200, 30, 30), 0.2), effort=0.1),
+    Scenario("prompts_that_matter_little", partial(_crossed, (100, 15, 15), 0.04), effort=0.25),
+    Scenario("as_many_questions_as_prompts", partial(_crossed, (400, 400, 10), 0.2), effort=0.15),
     Scenario(_FEW.name, partial(_on_these, _FEW), effort=0.5),
 )

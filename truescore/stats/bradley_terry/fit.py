@@ -99,7 +99,7 @@ def fit_strengths(votes: Votes) -> Fit | None:
     z = np.empty((len(votes), 0)) if votes.covariates is None else votes.covariates
     each = _Rows(votes.models, a, b, z, 1.0, votes.share)
     counted, squares = (each, votes.share**2) if np.any(z != z[:1]) else _counted(votes, z[:1])
-    is_one_unit = len(votes) < 2 or (votes.cluster is not None and not np.ptp(votes.cluster))
+    is_one_unit = len(votes) < 2 or not all(map(np.ptp, votes.groupings))
     if is_one_unit or (parameters := _newton(counted)) is None:
         return None
 
@@ -108,8 +108,7 @@ def fit_strengths(votes: Votes) -> Fit | None:
 
     if votes.cluster is None:
         return by(None)
-    crossed = [groups for groups in votes.crossed if np.ptp(groups)]
-    fits = tuple((by(groups), by(cells_of(votes.cluster, groups))) for groups in crossed)
+    fits = tuple((by(groups), by(cells_of(votes.cluster, groups))) for groups in votes.crossed)
     return replace(by(votes.cluster), crossed=fits)
 
 

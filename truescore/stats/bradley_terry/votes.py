@@ -26,6 +26,11 @@ class Votes:
     def __len__(self) -> int:
         return len(self.a)
 
+    @property
+    def groupings(self) -> tuple[Ints, ...]:
+        """The clusters and whatever crosses them; none if the votes are independent."""
+        return () if self.cluster is None else (self.cluster, *self.crossed)
+
     @cached_property
     def _cell(self) -> Ints:
         """Each vote's position in a models-by-models table."""
