@@ -102,10 +102,13 @@ def test_advice_on_more_data_says_that_both_groups_must_grow(tmp_path):
     assert "The number of questions must grow in proportion." in text
 
 
-def test_a_named_cluster_is_taken_alone():
+def test_a_named_cluster_is_taken_alone_and_the_other_groups_as_fixed():
     alone = truescore.analyse(board(), cluster="question_id")
     assert (alone.data.units, alone.data.crossed) == (QUESTIONS, [])
-    assert not truescore.rank_battles(votes()[0], cluster="prompt_id").data.crossed
+    assert "these 40 values of 'prompt_id'" in alone.provenance.notes_on(Topic.SCOPE)[0]
+    alone = truescore.rank_battles(votes()[0], cluster="prompt_id")
+    assert not alone.data.crossed
+    assert "these 40 values of 'voter'" in alone.provenance.notes_on(Topic.SCOPE)[0]
 
 
 def test_a_few_wordings_or_voters_are_fixed_and_the_page_says_so(tmp_path):

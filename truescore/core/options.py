@@ -31,6 +31,7 @@ class Option:
     resolve: Callable[[Any, Path], object] | None = None  # reads a value that names a file
     saved_as: str = ""  # the article's file that holds a value too long for a flag
     unless: str = ""  # the switch that sets aside a default which the data gives this option
+    is_private: bool = False  # it shows what a study never publishes
 
 
 @dataclass(frozen=True)

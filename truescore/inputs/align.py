@@ -67,7 +67,9 @@ def align(table: LongTable, origin: Origin, reading: Reading, *, of_runs: bool =
 
     units = _units(table, cells, averaged.scores)
     if units and units.is_evident and not reading.cluster:
-        notes += units.notices("examples")
+        notes.append(units.notice("examples"))
+    if units and reading.cluster not in CLUSTER_KEYWORDS:
+        notes += units.scope
     clusters = units.codes if units else None
     # A history's own steps show how its runs vary.
     found = (

@@ -43,7 +43,7 @@ class Units:
     crossed: Mapping[str, Ints] = field(default_factory=dict)  # by column: groups that cut across
     fixed: Mapping[str, int] = field(default_factory=dict)  # and their number, if taken as fixed
 
-    def notices(self, rows: str) -> list[Notice]:
+    def notice(self, rows: str) -> Notice:
         """`rows` is what the data's rows are: "examples" or "votes"."""
         crossed = "".join(
             f" Intervals also allow for {by!r}, whose {_count(codes):,} groups cut across them."
@@ -54,7 +54,11 @@ class Units:
             f"{_count(self.codes):,} values of {self.by!r}.{crossed} --cluster none takes the "
             f"{rows} as independent."
         )
-        return [Notice(text, Topic.UNITS), *starmap(fixed_notice, self.fixed.items())]
+        return Notice(text, Topic.UNITS)
+
+    @property
+    def scope(self) -> list[Notice]:
+        return list(starmap(fixed_notice, self.fixed.items()))
 
 
 def fixed_notice(column: str, values: int) -> Notice:
@@ -116,14 +120,16 @@ def find_units(
     }
     if declared:
         within = _largest_within(declared.codes, groups.values())
-        return Units(declared.by, declared.codes, declared.is_evident, within)
+        across = (by for by, codes in groups.items() if not nests(codes, declared.codes))
+        fixed = {by: len(np.unique(groups[by][~_blank(shared[by], member)])) for by in across}
+        return Units(declared.by, declared.codes, declared.is_evident, within, fixed=fixed)
     if not groups:
         return None
 
     (by, codes), *others = _apart(groups).items()
     crossed, fixed = {}, {}
     for other, own in others:
-        blank = np.bincount(member, shared[other] != 0) == 0
+        blank = _blank(shared[other], member)
         values = len(np.unique(own[~blank]))
         if values < FEWEST_IN_A_SAMPLE or (_is_grid(codes, own, values) and not varies(codes, own)):
             fixed[other] = values
@@ -151,6 +157,10 @@ def _is_grid(units: Ints, other: Ints, values: int) -> bool:
     held = np.unique(other * np.int64(_count(units)) + units) // _count(units)
     is_dense = _count(units) * values <= _SPARSEST_GRID * len(units)
     return bool(is_dense and np.bincount(held).max() >= _MOST * _count(units))
+
+
+def _blank(hashes: Ints, member: Ints) -> Bools:
+    return np.asarray(np.bincount(member, hashes != 0) == 0)
 
 
 def _with_blanks_together(codes: Ints, blank: Bools) -> Ints:

@@ -149,7 +149,10 @@ class RunReading(Reading):
 
 class TextReading(Reading):
     show_text: Annotated[
-        bool, Option("", "Put the listed examples' inputs, outputs and grades on the page.")
+        bool,
+        Option(
+            "", "Put the listed examples' inputs, outputs and grades on the page.", is_private=True
+        ),
     ] = False
 
     @property

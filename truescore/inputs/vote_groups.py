@@ -71,15 +71,15 @@ def group_votes(
             if len(columns[name].names) > 1
         }
         if units := find_units(shared, votes, category):
-            drawn, notices = {units.by: units.codes, **units.crossed}, units.notices("votes")
+            drawn = {units.by: units.codes, **units.crossed}
+            notices = [units.notice("votes"), *units.scope]
             groupings |= {by: own for by, own in drawn.items() if own.max() != groupings[by].max()}
             # The fewest groups limit what can be shown, so a page counts by them.
             cluster, *crossed = sorted(drawn, key=lambda by: drawn[by].max())
-    notices += [
-        fixed_notice(name, len(columns[name].names))
-        for name in related_columns(groupings)
-        if name not in (*sampled, named) and words(name) != "pair"
-    ]
+    fixed = [name for name in related_columns(groupings) if name not in (*sampled, named)]
+    if named and named in groupings:
+        fixed += [name for name in sampled if not nests(groupings[name], groupings[named])]
+    notices += [fixed_notice(n, len(columns[n].names)) for n in fixed if words(n) != "pair"]
     beside = [n for n in sampled if cluster and not nests(groupings[cluster], groupings[n])]
     return VoteGroups(groupings, cluster, tuple(crossed), tuple(beside), tuple(notices))
 

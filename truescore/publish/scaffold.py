@@ -67,6 +67,12 @@ def _group(group: Options, given: Collection[str], examples: Mapping[str, object
     yield ""
     yield _comment(f"--- {(type(group).__doc__ or '').strip().splitlines()[0]}")
     for declared in declarations(type(group)):
+        if declared.option.is_private:
+            if getattr(group, declared.key):
+                raise InputError(
+                    f"a study is public, so it never shows text. Drop {declared.flag}."
+                )
+            continue
         yield _comment(declared.help)
         if declared.key in given:
             yield _setting(declared.key, getattr(group, declared.key))

@@ -33,6 +33,13 @@ def test_samples_that_give_a_finished_logs_total_are_all_that_were_run(tmp_path)
     assert analyse(written(tmp_path, cut(log, 12, "success"))).leaderboard[0].n == 12
 
 
+@pytest.mark.parametrize(("marks", "total"), [("CI" * 10, 0.5), ("C" * 20, 1.0)])
+def test_a_part_that_gives_the_total_by_chance_is_still_a_part(marks, total, tmp_path):
+    log = stating(inspect_log(marks), accuracy=total)
+    with pytest.raises(InputError, match="cut short"):
+        analyse(written(tmp_path, cut(log, 10, "success")))
+
+
 def test_a_night_that_was_cut_short_cannot_pass_the_gate(tmp_path):
     for day in (1, 2, 3, 4):
         log = inspect_log(EASY_FIRST)

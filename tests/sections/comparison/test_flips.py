@@ -291,3 +291,12 @@ def test_a_history_shows_the_runs_on_either_side_of_the_break(tmp_path):
     assert holding(tmp_path / "with", "night 6 on") == ["index.html"]
     assert shown(truescore.track(nights), tmp_path / "without")[1] == []
     assert holding(tmp_path / "without", "night 6 on") == []
+
+
+def test_a_new_study_neither_offers_nor_takes_show_text(cli, tmp_path):
+    line = "init", ROOT / "examples/simulated_nights.csv", "--kind", "history", "-o", tmp_path / "s"
+    refused = cli(*line, "--show-text")
+    assert (refused.status, (tmp_path / "s").exists()) == (2, False)
+    assert "Drop --show-text" in refused.err
+    assert cli(*line).status == 0
+    assert "show_text" not in (tmp_path / "s/study.toml").read_text("utf-8")

@@ -48,13 +48,18 @@ def check_run(chosen: Chosen) -> Iterator[Notice]:
 
 
 def share_held(run: Run, metric: str) -> float:
-    """Of the tries that were to be run. Samples that give a finished log's total are all of it."""
+    """Of the tries that were to be run.
+
+    Samples that give a finished log's total are all of it, unless that may be chance: 105 of 120
+    is also 175 of 200.
+    """
     if run.examples_held >= (expected := run.expected_examples or 0):
         return run.share_of_tries
     stated = run.reported.get(metric, math.nan)
     gives_total = _agree(stated, _mean(run.metrics[metric], by_try=False), run)
     if run.finished and gives_total and not math.isnan(stated):
-        return 1.0
+        fits_the_plan = _agree(stated, round(stated * expected) / expected, run)
+        return run.examples_held / expected if fits_the_plan else 1.0
     return run.examples_held / expected
 
 
