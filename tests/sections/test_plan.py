@@ -198,3 +198,35 @@ def test_refusals(cli, tmp_path, pilot, flags, cause):
         wide(pilot).to_csv(file, index=False)
     done = cli("plan", *files, *flags.split(), "-o", tmp_path / "out")
     assert (done.status, cause in done.err) == (2, True), done.err
+
+
+def test_runs_that_differ_only_by_chance_are_not_called_hopeless(tmp_path):
+    def pilot(seed):
+        rng = np.random.default_rng(seed)
+        tables = (wide(1 * (rng.random((2, 200)) < 0.6), seed=run) for run in range(3))
+        long = pd.concat(tables).melt(["example", "seed"], var_name="judge", value_name="score")
+        return truescore.plan(long, gap=0.03)
+
+    plans = list(map(pilot, range(20)))
+    unsure = [each for each in plans if each.like_pilot.examples is None]
+    assert len(unsure) > 5
+    assert sum(each.like_pilot.examples_low is None for each in unsure) <= 2
+    text = page_text(next(each for each in unsure if each.like_pilot.examples_low), tmp_path)
+    assert "The pilot cannot tell whether three runs" in text
+    for way in (way for each in plans for way in each.by_repeats):
+        sizes = [size or np.inf for size in (way.examples_low, way.examples, way.examples_high)]
+        assert sizes == sorted(sizes)
+
+
+def test_a_plan_on_skewed_scores_allows_for_the_wider_limits_of_a_larger_run():
+    """With the pilot's own limits, about half of these runs find the gap."""
+    rng, found = np.random.default_rng(0), []
+
+    def draw(n):
+        return rng.lognormal(size=(2, n)) + np.c_[[0.4, 0]]
+
+    for _ in range(60):
+        size = truescore.plan(wide(draw(200)), gap=0.4).like_pilot.examples_high
+        run = MeanScore(draw(size), False, sampling=Sampling.pooled(size))
+        found.append(run.compare().p("guarded")[0] <= 0.05)
+    assert np.mean(found) >= 0.8

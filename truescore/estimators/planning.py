@@ -1,5 +1,6 @@
 """What a run of another size would show of a gap, from a pilot's noise or an assumed one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from truescore.estimators.protocol import Part
 from truescore.estimators.variance import components
 from truescore.stats import power
 from truescore.stats.design import Design
+from truescore.stats.guard import limits_in_more
 from truescore.stats.run_errors import Errors
 
 _TAIL = 0.025  # of the range for the pilot's own noise, on each side
@@ -29,6 +31,7 @@ class Outlook:
         runs: How many each system gets; 0 if its repeats are no runs.
         between_runs: The variance from what runs do to all examples alike.
         within_runs: The part of `variance` that is noise from one run to the next.
+        widening: Where limits are guessed: what so many times the examples multiply `unseen` by.
     """
 
     design: Design
@@ -40,6 +43,7 @@ class Outlook:
     runs: int = 0
     between_runs: float = 0.0
     within_runs: float = 0.0
+    widening: Callable[[float], float] | None = None
 
     def units(self, threshold: float, chance: float = power.POWER) -> float:
         """How many units would find the gap.
@@ -51,6 +55,15 @@ class Outlook:
         Returns:
             A whole number; NaN if none would do.
         """
+        units = self._units(threshold, chance)
+        while self.widening and np.isfinite(units):
+            unseen = self.unseen * self.widening(units / self.design.units)
+            units, fewer = replace(self, unseen=unseen)._units(threshold, chance), units
+            if units <= 1.01 * fewer:
+                break
+        return units
+
+    def _units(self, threshold: float, chance: float) -> float:
         design, gap = self.design, np.array([self.gap])
         variance = max(self.variance, self.least)
         growth = power.growth_needed(
@@ -182,6 +195,16 @@ def with_repeats(
     single = mean.verdicts and repeats == 1
     guard = replace(mean.guard, single_verdicts=single)
     worst = np.abs(guard.limits(pair.judges[:1], pair.judges[1:])).max()
+
+    def widening(times: float) -> float:
+        (low_a, high_a), (low_b, high_b) = (
+            limits_in_more(mean.scores[j], times)
+            if guard.guessed[j]
+            else (guard.lowest[j], guard.highest[j])
+            for j in pair.judges
+        )
+        return float((max(high_a - low_b, high_b - low_a, worst) + gap) / (worst + gap))
+
     squares = float(design.weights @ design.weights)
     # Verdicts keep the pilot's disagreement, whichever way it is split.
     shift = (found.gap[0] ** 2 - gap**2) * squares if single else 0.0
@@ -195,6 +218,7 @@ def with_repeats(
         runs=repeats if are_runs else 0,
         between_runs=lasting,
         within_runs=noise,
+        widening=widening if guard.guessed[pair.judges].any() else None,
     )
 
 

@@ -13,6 +13,7 @@ from truescore.stats.intervals import Estimates
 from truescore.stats.worst_case import worst_case_interval
 
 LimitSource = Literal["declared", "fractions", "guessed"]
+_HEAVIEST_TAIL = 0.5  # past it the variance is infinite, and no plan holds
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,34 @@ def _guess_limits(scores: Floats) -> tuple[float, float]:
     excess = highest + lowest - 2 * float(np.median(scores))
     floor = 0.0 if lowest >= 0 else -np.inf
     return max(lowest + min(excess, 0.0), floor), highest + max(excess, 0.0)
+
+
+def limits_in_more(scores: Floats, times: float) -> tuple[float, float]:
+    """The limits that would be guessed from a larger sample, whose records lie further out.
+
+    Each tail is extended as a power law, by the index of Hill (1975) and the rule of Weissman
+    (1978). Scores that pile up at an end stay there.
+
+    Args:
+        scores: (n,) one system's.
+        times: How many times larger the sample is.
+
+    Returns:
+        The lowest and highest score.
+    """
+    median, ordered = float(np.median(scores)), np.sort(scores)
+    kept = max(2, int(np.sqrt(len(scores))))
+
+    def record(distances: Floats) -> float:
+        top = distances[-kept - 1 :]
+        if top[0] <= 0 or top[-1] == top[-2]:
+            return float(top[-1])
+        index = min(np.log(top[1:] / top[0]).mean(), _HEAVIEST_TAIL)
+        return float(max(top[-1], top[0] * (kept * max(times, 1)) ** index))
+
+    lowest, highest = median - record(median - ordered[::-1]), median + record(ordered - median)
+    floor = 0.0 if ordered[0] >= 0 else -np.inf
+    return _guess_limits(np.array([max(lowest, floor), median, highest]))
 
 
 def _are_multiples(verdicts: Floats, step: float) -> bool:

@@ -70,8 +70,9 @@ def make_plan(
 
     def way(repeats: int, labelled: float | None) -> Way:
         outlook = choices.outlook(repeats, labelled)
-        low, high = choices.doubt.ends(outlook) if choices.doubt else (outlook, outlook)
+        ends = map(examples, choices.doubt.ends(outlook)) if choices.doubt else ()
         needed, cost = examples(outlook), None
+        plausible = sorted([needed, *ends], key=lambda size: math.inf if size is None else size)
         if needed and prices:
             answers = aim.systems * needed * repeats
             bought = {"answer": answers, "example": needed, "run": aim.systems * repeats}
@@ -81,8 +82,8 @@ def make_plan(
             repeats=repeats,
             labelled=labelled,
             examples=needed,
-            examples_low=examples(low),
-            examples_high=examples(high),
+            examples_low=plausible[0],
+            examples_high=plausible[-1],
             cost=cost,
         )
 
