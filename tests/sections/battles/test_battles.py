@@ -139,7 +139,8 @@ def test_a_model_that_never_lost_is_bounded_and_the_others_stay_sound(tmp_path):
     assert document(results).findings[0].startswith("top won all its 30 votes")
     newcomer = truescore.rank_battles(pd.concat([plain, extra[:1]]))
     assert "top won" not in " ".join(document(newcomer).findings)
-    assert "The lead over every other rated model" in page_text(results, tmp_path)
+    assert "is first among the rated models, and" in page_text(results, tmp_path)
+    assert sum(results.subsets.n) == results.data.examples == len(plain)
 
 
 def test_a_clean_sweep_of_a_category_is_a_finding():

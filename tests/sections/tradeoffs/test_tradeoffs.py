@@ -224,3 +224,11 @@ def test_names_and_units_stay_text(tmp_path):
         text = (tmp_path / name).read_text(encoding="utf-8")
         assert "<script>alert" not in text
         assert "<b>" not in text
+
+
+def test_under_pass_at_k_a_cost_is_that_of_one_sample(tmp_path):
+    samples = pd.concat(COSTS.assign(repeat=at) for at in range(3))
+    text = page_text(truescore.analyse(samples, cost="cost", pass_at=3), tmp_path)
+    assert "per sample" in text
+    assert "per example" not in text
+    assert "pass@3, which takes three samples of each example" in text

@@ -145,7 +145,7 @@ def _refuse_separate_groups(votes: Votes, names: Sequence[str], where: str) -> N
 
 
 def _categories(ratings: Ratings) -> Subsets:
-    counts = np.bincount(ratings.category)
+    counts = np.bincount(ratings.category[ratings.between_rated], minlength=len(ratings.subsets))
     return Subsets(
         names=list(ratings.subsets),
         n=counts.tolist(),

@@ -234,7 +234,7 @@ def _table(view: RankingView, rows: list[Alternative]) -> Table:
     ]
     leader, many = view.results.leader, len(view.results.leaderboard) > 2
     if leader and many:
-        title = "Lead beyond luck" if leader.k == 1 else f"Top {leader.k} beyond luck"
+        title = "Same lead, beyond luck" if leader.k == 1 else f"Same top {leader.k}, beyond luck"
         columns.insert(2, flagged(verdicts(title, data["top_verified"]), "verified"))
     if len(view.results.subsets.names) > 1:
         title = f"{view.terms.subsets.capitalize()} that differ"

@@ -22,7 +22,7 @@ from truescore.render.terminal import as_text
 from truescore.sections import Section
 from truescore.sections.ranking.core import LeaderboardResults, unseen_of
 from truescore.sections.ranking.view import LeaderboardView
-from truescore.sections.tradeoffs.frontier import Bargain, Frontier, frontier_plot
+from truescore.sections.tradeoffs.frontier import Bargain, Frontier, frontier_plot, paid_for
 
 if TYPE_CHECKING:
     from truescore.ranking.board import Board
@@ -112,6 +112,7 @@ def show(view: LeaderboardView) -> Display | None:
             "frontier": frontier,
             "unbeaten": list(map(view.judge, frontier.unbeaten)),
             "price": costs.briefly,
+            "paid_for": paid_for(view),
             "rival": rival,
             "saved_share": bargain and bargain.saving / frontier.cost[leader],
             "gap": None if rival is None else view.results.pairs.between(leader, rival).gap,

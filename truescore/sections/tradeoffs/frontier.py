@@ -15,7 +15,7 @@ from truescore.render.figures.palette import BLUE, INK, MUTED, ORANGE
 from truescore.render.figures.plot import WIDE, Panel, Plot, plot
 from truescore.render.numbers import Scale
 from truescore.sections.ranking.core import Unseen
-from truescore.sections.ranking.view import RankingView
+from truescore.sections.ranking.view import LeaderboardView
 
 _MOST_LABELS = 12
 _ON = Mark(BLUE, label="On the frontier", dashes="")
@@ -62,7 +62,13 @@ class Frontier(Record):
         return min(self.low) > 0 and max(self.cost) > 20 * min(self.cost)
 
 
-def frontier_plot(view: RankingView, frontier: Frontier, costs: Scale, width: int) -> Plot:
+def paid_for(view: LeaderboardView) -> str:
+    """Repeats' costs are averaged, though pass@k needs k of them."""
+    reading = view.results.reading
+    return "sample" if reading.passes and not reading.out_of else view.terms.example
+
+
+def frontier_plot(view: LeaderboardView, frontier: Frontier, costs: Scale, width: int) -> Plot:
     board, scale, unbeaten = view.results.leaderboard, view.scale, frontier.unbeaten
     marks = [_ON if better is None else _OFF for better in frontier.beaten_by]
     bargain = [frontier.bargain.judge] if frontier.bargain else []
@@ -83,9 +89,7 @@ def frontier_plot(view: RankingView, frontier: Frontier, costs: Scale, width: in
             layers.append(Line(*bars, mark.colour, 1.1, opacity=0.45 if mark == _OFF else 1))
         layers.append(Dots(cost[own], score[own], mark))
     y = Axis(view.terms.score_title + scale.score_unit, grid=True, margin=0.08)
-    x = replace(
-        y, title=f"Cost per {view.terms.example}{costs.score_unit}", log=frontier.spans_decades
-    )
+    x = replace(y, title=f"Cost per {paid_for(view)}{costs.score_unit}", log=frontier.spans_decades)
     drawn = plot(width, 320 if width >= WIDE else 260, layers, x, y, key)
 
     first = [frontier.leader, *bargain, *reversed(unbeaten), *range(len(board))]
