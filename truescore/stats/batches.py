@@ -1,6 +1,8 @@
 """The pairs of some tables, tested in batches. Small ones are joined: a call has a fixed cost."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from typing import TypeVar
 
@@ -16,6 +18,8 @@ from truescore.stats.worst_case import worst_case_bound, worst_case_interval, wo
 
 Label = TypeVar("Label")
 _JOINED_CELLS = 60_000
+# Wide batches spend their time in numpy, outside the GIL. Threads slow the narrow ones down.
+_THREADS, _WIDE = 2, 256
 # The rows of what `run_tests` finds for each pair.
 BOOTSTRAP, SIGN_FLIP, GAFFKE, HEAVIEST, WINS, LOSSES, SIGN = range(7)
 PERCENTILES, GUARDED_ENDS = slice(7, 9), slice(9, 11)
@@ -53,13 +57,28 @@ def run_tests(
         percentile: Give the bootstrap's percentile intervals.
 
     Yields:
-        The label and the results for its pairs, in the rows named above; NaN where not wanted.
+        In any order, each label and the results for its pairs, in the rows named above; NaN where
+        not wanted.
     """
-    for group in _groups(batches):
+
+    def tested(group: list[tuple[Label, Batch]]) -> Iterator[tuple[Label, Floats]]:
         labels, members = zip(*group, strict=True)
         found = _run(_joined(members), verdicts, alpha, percentile)
         ends = np.cumsum([len(batch.gap) for batch in members])
-        yield from zip(labels, np.split(found, ends[:-1], axis=1), strict=True)
+        return zip(labels, np.split(found, ends[:-1], axis=1), strict=True)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[Iterator[tuple[Label, Floats]]]] = deque()
+        for group in _groups(batches):
+            counts = group[0][1].counts
+            if counts.shape[1] < _WIDE or counts.size < _JOINED_CELLS / 4:
+                yield from tested(group)
+                continue
+            running.append(pool.submit(tested, group))
+            if len(running) > _THREADS:
+                yield from running.popleft().result()
+        for each in running:
+            yield from each.result()
 
 
 def _groups(batches: Iterable[tuple[Label, Batch]]) -> Iterator[list[tuple[Label, Batch]]]:
