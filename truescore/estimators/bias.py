@@ -9,11 +9,10 @@ import numpy as np
 from truescore.core.arrays import Bools, Floats, Ints
 from truescore.estimators.mean import MeanScore
 from truescore.estimators.protocol import Part
-from truescore.estimators.runs import UNLIMITED
 from truescore.estimators.sampling import Sampling
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
-from truescore.stats.run_errors import Errors
+from truescore.stats.run_errors import UNLIMITED, Errors
 from truescore.stats.runs import measure_spread, pool_runs
 
 

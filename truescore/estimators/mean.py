@@ -16,6 +16,7 @@ from truescore.stats.design import group_means, rounding_noise
 from truescore.stats.guard import Guard, plan_guard, widen_scores
 from truescore.stats.intervals import Estimates, estimate_scores
 from truescore.stats.pairs import Comparisons, compare_stacks
+from truescore.stats.run_errors import UNLIMITED
 
 Found = TypeVar("Found", Estimates, Comparisons)
 _STACKED_CELLS = 200_000  # pairs times examples, roughly
@@ -115,7 +116,7 @@ class MeanScore(TableEstimator):
     @property
     def limits(self) -> tuple[float, float]:
         """The lowest and highest possible score, as far as they are known."""
-        return (0.0, 1.0) if self.verdicts else self.score_range or (-np.inf, np.inf)
+        return (0.0, 1.0) if self.verdicts else self.score_range or UNLIMITED
 
     def estimate(self, part: Part | None = None) -> Estimates:
         return self.over_crossed(part, self._estimate_by_units, self.limits)

@@ -17,10 +17,8 @@ from truescore.stats.agreement.influence import rows_of
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
-from truescore.stats.run_errors import Errors, sign_spread
+from truescore.stats.run_errors import UNLIMITED, Errors, sign_spread
 from truescore.stats.runs import RunVariance, Spread, from_example_means, measure_spread, pool_runs
-
-UNLIMITED = (-np.inf, np.inf)
 
 
 @dataclass(frozen=True, eq=False)

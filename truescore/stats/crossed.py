@@ -14,7 +14,7 @@ import scipy
 from truescore.core.arrays import Floats, Ints
 from truescore.stats.design import Design
 from truescore.stats.intervals import Estimates
-from truescore.stats.run_errors import Errors
+from truescore.stats.run_errors import UNLIMITED, Errors
 
 Found = TypeVar("Found")
 _MOST_DF = 200  # each number of degrees of freedom costs a table of quantiles
@@ -111,7 +111,7 @@ def over_crossed(
     design: Design,
     measure: Callable[[Design], Found],
     alpha: float,
-    limits: tuple[float, float] = (-np.inf, np.inf),
+    limits: tuple[float, float] = UNLIMITED,
 ) -> Found:
     """Measure anything, allowing for the groups that cross the design's units.
 

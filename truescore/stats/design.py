@@ -1,6 +1,6 @@
 """One representation for every weighting and clustering: weighted contributions by unit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,10 +24,10 @@ class Design:
     # For each grouping that cuts across the units: its design, and that of the cells of both.
     crossed: tuple[tuple["Design", "Design"], ...] = ()
 
-    @cached_property
+    @property
     def groupings(self) -> list["Design"]:
-        """The design by these units alone, and then by each grouping that crosses them."""
-        return [replace(self, crossed=()), *(other for other, _ in self.crossed)]
+        """This design, and then that of each grouping that crosses its units."""
+        return [self, *(other for other, _ in self.crossed)]
 
     @property
     def units(self) -> int:

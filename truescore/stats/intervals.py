@@ -181,6 +181,18 @@ class SubsetCovariances:
     terms: Floats  # (J, entries); those off the diagonal are doubled
     unknown: Bools  # (S,) the subset lies in one unit, so its variance cannot be estimated
 
+    def plus(self, first: Ints, second: Ints, terms: Floats) -> "SubsetCovariances":
+        """Add another source of variance.
+
+        Args:
+            first, second, terms: Its entries, in the form of this one's.
+
+        Returns:
+            The entries of both.
+        """
+        first, second = np.append(self.first, first), np.append(self.second, second)
+        return SubsetCovariances(first, second, np.hstack([self.terms, terms]), self.unknown)
+
 
 def subset_covariances(scores: Floats, subset: Ints, unit: Ints) -> SubsetCovariances:
     """The covariances of each judge's subset scores, which give any mix its error.

@@ -12,6 +12,7 @@ from truescore.stats.design import Design, rounding_noise
 from truescore.stats.power import POWER
 from truescore.stats.runs import RunVariance
 
+UNLIMITED = (-np.inf, np.inf)
 _NORMAL_QUANTILES = np.geomspace(1e-3, 16, 1024)  # p-values from nearly 1 to 1e-57
 
 

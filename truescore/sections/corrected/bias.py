@@ -68,9 +68,13 @@ def _from_a_sample(
 ) -> tuple[Tested, Tested]:
     """Each system's bias, and each pair's difference in bias."""
     alpha, span = board.settings.alpha, corrected.limits[1] - corrected.limits[0]
+    known: dict[int, CorrectedMeans] = {}  # the board holds every design, so ids stay their own
 
     def bias(design: Design) -> CorrectedMeans:
-        return judge_bias(scores, corrected.means(replace(board.whole, design=design)), design)
+        if id(design) not in known:
+            means = corrected.means(replace(board.whole, design=design))
+            known[id(design)] = judge_bias(scores, means, design)
+        return known[id(design)]
 
     def each(design: Design) -> Tested:
         own = (found := bias(design)).estimates(alpha)

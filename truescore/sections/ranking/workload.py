@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import scipy
@@ -41,21 +40,11 @@ def _compute(board: Board, results: RankingResults) -> Mixer | None:
     covariances = subset_covariances(board.screened.scores, subset, board.design.unit)
     for other in board.design.groupings[1:]:  # added whole, which errs on the safe side
         more = subset_covariances(board.screened.scores, subset, other.unit)
-        covariances = replace(
-            covariances,
-            first=np.append(covariances.first, more.first),
-            second=np.append(covariances.second, more.second),
-            terms=np.hstack([covariances.terms, more.terms]),
-        )
+        covariances = covariances.plus(more.first, more.second, more.terms)
     if isinstance(board.estimator, OverRuns):
         added = board.estimator.runs.in_mixes(board.sampling, board.whole, board.settings.alpha)
         s, t = np.triu_indices(len(names))
-        covariances = replace(
-            covariances,
-            first=np.append(covariances.first, s),
-            second=np.append(covariances.second, t),
-            terms=np.hstack([covariances.terms, added[:, s, t] * (1 + (s < t))]),
-        )
+        covariances = covariances.plus(s, t, added[:, s, t] * (1 + (s < t)))
     if covariances.terms.size > _MOST_TERMS:
         return None
 

@@ -142,8 +142,7 @@ def _crossed_as_read() -> Votes:
 def _crossed(rng: np.random.Generator) -> Iterator[Outcome]:
     """Each model has its good prompts, and each voter has favourites."""
     layout, models = _crossed_as_read(), 3
-    assert layout.cluster is not None
-    groupings = layout.cluster, *layout.crossed
+    groupings = layout.groupings
     prompt = next(groups for groups in groupings if groups.max() + 1 == _PROMPTS)
 
     def draw(lead: float) -> tuple[Votes, Floats]:

@@ -14,6 +14,7 @@ from truescore.stats.bradley_terry.unseen import Fall
 from truescore.stats.crossed import joint_errors, jointly
 from truescore.stats.intervals import Estimates
 from truescore.stats.pairs import Comparisons
+from truescore.stats.run_errors import UNLIMITED
 
 _Found = TypeVar("_Found", Estimates, Comparisons)
 FEW_UNITS = 20
@@ -154,9 +155,7 @@ def _over_crossed(
     by_cells = [_errors(cells, *contrasts, plain)[0] for _, cells in fit.crossed]
     errors = joint_errors([(se_used * rated, df) for _, se_used, df in own], by_cells)
     sandwich = joint_errors([(se * rated, df) for se, _, df in own], by_cells).se
-    return replace(
-        jointly(each, errors, alpha, (-np.inf, np.inf)), se=np.fmax(sandwich, each[0].se)
-    )
+    return replace(jointly(each, errors, alpha, UNLIMITED), se=np.fmax(sandwich, each[0].se))
 
 
 def _errors(fit: Fit, a: Ints, b: Ints, plain: bool) -> tuple[Floats, Floats, Floats]:
