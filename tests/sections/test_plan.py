@@ -213,6 +213,7 @@ def test_runs_that_differ_only_by_chance_are_not_called_hopeless(tmp_path):
     assert sum(each.like_pilot.examples_low is None for each in unsure) <= 2
     text = page_text(next(each for each in unsure if each.like_pilot.examples_low), tmp_path)
     assert "The pilot cannot tell whether three runs" in text
+    assert "four times the examples" not in text
     for way in (way for each in plans for way in each.by_repeats):
         sizes = [size or np.inf for size in (way.examples_low, way.examples, way.examples_high)]
         assert sizes == sorted(sizes)
